@@ -1,0 +1,56 @@
+//! The chat model, reached through OpenAI's APIs or a server that imitates them.
+//!
+//! The imitations differ in small ways that a typed reply would turn into failures, so replies are
+//! read as plain JSON and only the parts that matter are looked at.
+
+mod chat;
+mod failure;
+mod fields;
+mod replay;
+mod responses;
+mod route;
+mod transport;
+
+use aicos_domain::ports::{Completion, Model, ModelEndpoint, ModelError, Prompt};
+use async_trait::async_trait;
+
+use self::route::{Api, Route};
+use self::transport::Transport;
+
+/// Speaks chat completions and the Responses API. It costs nothing until its first request.
+#[derive(Default)]
+pub struct OpenAiModel {
+    transport: Transport,
+}
+
+#[async_trait]
+impl Model for OpenAiModel {
+    async fn complete(
+        &self,
+        endpoint: &ModelEndpoint,
+        prompt: &Prompt,
+    ) -> Result<Completion, ModelError> {
+        self.ask(endpoint, prompt)
+            .await
+            .map_err(|error| failure::fit_to_show(error, endpoint.key.as_deref()))
+    }
+}
+
+impl OpenAiModel {
+    async fn ask(
+        &self,
+        endpoint: &ModelEndpoint,
+        prompt: &Prompt,
+    ) -> Result<Completion, ModelError> {
+        let route = Route::to(endpoint)?;
+        let body = match route.api {
+            Api::Chat => chat::request(&route, prompt),
+            Api::Responses => responses::request(&route, prompt),
+        };
+        let events = self.transport.exchange(&route, body).await?;
+        match route.api {
+            Api::Chat => chat::completion(&route, &events),
+            Api::Responses => responses::completion(&route, &events),
+        }
+    }
+}
