@@ -1,0 +1,160 @@
+//! Versioned changes. Every record is created, updated and removed here, which gives history and undo.
+
+use sea_orm::sea_query::Expr;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::prelude::*;
+use crate::store::Row;
+
+pub trait Record: Row + PartialEq + Serialize + DeserializeOwned {
+    const KIND: &'static str;
+
+    fn id(&self) -> &str;
+    fn version(&self) -> i32;
+    fn stamp(&mut self, version: i32, now: Timestamp);
+
+    /// Recomputes the columns that exist only for searching and sorting.
+    fn index(&mut self) {}
+
+    /// What a briefing would call this update.
+    fn event(&self, _old: &Self) -> Event {
+        Event::Updated
+    }
+}
+
+text_enum! {
+    pub enum Event {
+        Created = "created",
+        Imported = "imported",
+        Updated = "updated",
+        Removed = "removed",
+        Started = "started",
+        Blocked = "blocked",
+        Unblocked = "unblocked",
+        Completed = "completed",
+        Cancelled = "cancelled",
+        Postponed = "postponed",
+        Milestone = "milestone",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, JsonSchema)]
+#[sea_orm(table_name = "changes")]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    #[serde(skip)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: ChangeId,
+    pub receipt_id: ReceiptId,
+    pub run_id: Option<RunId>,
+    pub kind: String,
+    pub record_id: String,
+    pub version: i32,
+    pub event: Event,
+    pub old: Option<Stored<Value>>,
+    pub new: Option<Stored<Value>>,
+    #[serde(skip)]
+    pub reported: bool,
+    pub created_at: Timestamp,
+}
+
+table!(Change);
+
+impl Writer {
+    pub(crate) async fn create<R: Record>(&self, mut record: R) -> Result<R> {
+        self.create_all(std::slice::from_mut(&mut record), Event::Created).await?;
+        Ok(record)
+    }
+
+    pub(crate) async fn create_all<R: Record>(
+        &self,
+        records: &mut [R],
+        event: Event,
+    ) -> Result<()> {
+        let mut changes = Vec::with_capacity(records.len());
+        for record in records.iter_mut() {
+            crate::store::adopt(record, &self.tenant.id);
+            record.stamp(1, self.now);
+            record.index();
+            changes.push(Change { new: Some(snapshot(record)?), ..self.change(record, event) });
+        }
+        self.insert_all(records).await?;
+        self.insert_all(&changes).await
+    }
+
+    /// An update that changes nothing leaves no trace.
+    pub(crate) async fn update<R: Record>(&self, old: &R, mut new: R) -> Result<R> {
+        new.index();
+        if new == *old {
+            return Ok(new);
+        }
+        new.stamp(old.version() + 1, self.now);
+        let change = self.change(&new, new.event(old));
+        self.insert(Change { old: Some(snapshot(old)?), new: Some(snapshot(&new)?), ..change })
+            .await?;
+        self.edit(old, |row| *row = new).await
+    }
+
+    pub(crate) async fn remove<R: Record>(&self, record: &R) -> Result<()> {
+        self.insert(Change { old: Some(snapshot(record)?), ..self.change(record, Event::Removed) })
+            .await?;
+        self.delete(record).await
+    }
+
+    fn change<R: Record>(&self, record: &R, event: Event) -> Change {
+        Change {
+            receipt_id: self.receipt_id.clone(),
+            run_id: self.actor.run_id().cloned(),
+            kind: R::KIND.into(),
+            record_id: record.id().into(),
+            version: record.version(),
+            event,
+            created_at: self.now,
+            ..Default::default()
+        }
+    }
+}
+
+fn snapshot(record: &impl Record) -> Result<Stored<Value>> {
+    Ok(Stored(serde_json::to_value(record)?))
+}
+
+/// A record's changes, newest first.
+pub async fn history(
+    cx: &Reader,
+    record_id: &str,
+    after: Option<&str>,
+    limit: u64,
+) -> Result<Vec<Change>> {
+    cx.newest(cx.find::<Change>().filter(Column::RecordId.eq(record_id)), after, limit).await
+}
+
+/// Oldest first.
+pub async fn of_run(cx: &Reader, run: &RunId) -> Result<Vec<Change>> {
+    Ok(cx
+        .find::<Change>()
+        .filter(Column::RunId.eq(run))
+        .order_by_asc(Column::Id)
+        .all(&cx.db())
+        .await?)
+}
+
+/// What happened to which record since the last status update, oldest first.
+pub(crate) async fn unreported(cx: &Reader) -> Result<Vec<(String, Event)>> {
+    let news = cx
+        .find::<Change>()
+        .filter(Column::Reported.eq(false))
+        .filter(Column::Event.ne(Event::Updated));
+    let news =
+        news.select_only().columns([Column::RecordId, Column::Event]).order_by_asc(Column::Id);
+    Ok(news.into_tuple().all(&cx.db()).await?)
+}
+
+pub(crate) async fn mark_reported(cx: &Writer) -> Result<()> {
+    let unreported = cx.update_all::<Change>().filter(Column::Reported.eq(false));
+    unreported.col_expr(Column::Reported, Expr::value(true)).exec(&cx.db()).await?;
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! A person writes to AICOS in Boardroom.
+
+use super::{Channel, Direction, Message, MessageKind, MessageStatus, messages, questions};
+use crate::prelude::*;
+use crate::runs::{self, Run, RunKind};
+use crate::trust::Scope;
+use crate::values::Text;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Said {
+    pub text: Text<1, 50_000>,
+    /// Without it a conversation begins, unless AICOS has just written and is awaiting an answer.
+    pub conversation_id: Option<ConversationId>,
+    /// Begins a conversation in any case.
+    #[serde(default)]
+    pub new_conversation: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Accepted {
+    pub run_id: RunId,
+    pub conversation_id: ConversationId,
+}
+
+/// Stores the message, and queues the run that answers it or wakes the one that waited for it.
+pub async fn receive(cx: &Writer, said: Said) -> Result<Accepted> {
+    let person = &cx.actor.contact_id;
+    let (conversation_id, awaited) = conversation_for(cx, &said).await?;
+    let message = cx
+        .insert(Message {
+            conversation_id: conversation_id.clone(),
+            contact_id: person.clone(),
+            direction: Direction::In,
+            text: said.text.into(),
+            status: MessageStatus::Received,
+            created_at: cx.now,
+            updated_at: cx.now,
+            ..Default::default()
+        })
+        .await?;
+
+    let may_answer = cx.is_owner()
+        && cx.actor.scopes.contains(&Scope::Approve)
+        && Command::parse(&message.text).is_none();
+    if let Some(asked) = awaited.filter(|_| may_answer)
+        && let Some(question) = questions::open_in(cx, &asked.id).await?
+        && let Some(run_id) =
+            questions::answer(cx, &question, &message.text, Some(&conversation_id)).await?.run_id
+    {
+        return Ok(Accepted { run_id, conversation_id });
+    }
+    let run = Run { kind: RunKind::Chat, message_id: Some(message.id), ..Default::default() };
+    Ok(Accepted {
+        run_id: runs::enqueue(cx, run, &cx.actor, Some(conversation_id.clone())).await?.id,
+        conversation_id,
+    })
+}
+
+/// The conversation, and its last message if that is one which AICOS sent unasked.
+async fn conversation_for(cx: &Writer, said: &Said) -> Result<(ConversationId, Option<Message>)> {
+    let person = &cx.actor.contact_id;
+    let candidate = match &said.conversation_id {
+        Some(id) => {
+            let theirs = super::get(cx, id)
+                .await
+                .ok()
+                .filter(|it| it.contact_id == *person && it.channel == Channel::Boardroom);
+            Some(theirs.ok_or_else(|| Error::not_found("conversation", id))?.id)
+        }
+        None if said.new_conversation => None,
+        None => super::latest(cx, person, Channel::Boardroom).await?,
+    };
+    if let Some(id) = candidate {
+        let recent = messages::history(cx, &id, None, 10).await?;
+        let last = recent.iter().rfind(|it| {
+            !matches!(it.kind, MessageKind::Briefing | MessageKind::Approval | MessageKind::Event)
+        });
+        let awaited =
+            last.filter(|it| it.direction == Direction::Out && it.kind != MessageKind::Reply);
+        if said.conversation_id.is_some() || awaited.is_some() || last.is_none() {
+            return Ok((id, awaited.cloned()));
+        }
+    }
+    Ok((super::begin(cx, person, Channel::Boardroom).await?, None))
+}
+
+/// Words that code acts on, so that no model stands between a person and their decision.
+#[derive(Debug, PartialEq)]
+pub enum Command {
+    Approve { code: String, note: Option<String> },
+    Reject { code: String, note: Option<String> },
+    Answer { code: String, text: String },
+    Resume,
+}
+
+impl Command {
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().trim_matches(['"', '“', '”', '`']);
+        let (verb, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let rest = rest.trim_start();
+        let (subject, note) = rest.split_at(
+            rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(rest.len()),
+        );
+        let note = Some(
+            note.trim_start_matches([':', ',', '.', '!', '-', '–', ' ', '\n']).trim().to_owned(),
+        )
+        .filter(|it| !it.is_empty());
+        let code = Some(subject.to_uppercase()).filter(|code| crate::ids::is_short_code(code));
+        match verb.to_lowercase().trim_end_matches(['.', '!']) {
+            "approve" if !note.as_deref().is_some_and(has_reservation) => {
+                Some(Self::Approve { code: code?, note })
+            }
+            "reject" => Some(Self::Reject { code: code?, note }),
+            "answer" => Some(Self::Answer { code: code?, text: note? }),
+            "resume" if rest.is_empty() => Some(Self::Resume),
+            _ => None,
+        }
+    }
+}
+
+/// "approve 7K3F but say Friday" is not consent to the call as it stands.
+fn has_reservation(note: &str) -> bool {
+    const RESERVATIONS: [&str; 12] = [
+        "but", "if", "except", "only", "not", "no", "unless", "after", "once", "when", "change",
+        "instead",
+    ];
+    note.contains('?')
+        || note
+            .to_lowercase()
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| RESERVATIONS.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_read_however_it_is_typed() {
+        assert_eq!(
+            Command::parse(" Approve  7k3f. "),
+            Some(Command::Approve { code: "7K3F".into(), note: None })
+        );
+        let rejection = Command::Reject { code: "7K3F".into(), note: Some("too blunt".into()) };
+        assert_eq!(Command::parse("reject 7K3F: too blunt"), Some(rejection));
+    }
+
+    #[test]
+    fn ordinary_sentences_are_not_commands() {
+        for text in [
+            "don't approve 7K3F",
+            "approve that",
+            "approve 2026 budget",
+            "resume the hiring goal",
+            "",
+            "approve é",
+            "approve 7K3F but say Friday",
+            "approve 7K3F?",
+        ] {
+            assert_eq!(Command::parse(text), None, "{text}");
+        }
+    }
+}

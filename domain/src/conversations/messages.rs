@@ -1,0 +1,164 @@
+use sea_orm::Condition;
+
+use super::Channel;
+use crate::prelude::*;
+use crate::trust::Mark;
+use crate::values::Link;
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, JsonSchema)]
+#[sea_orm(table_name = "messages")]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    #[serde(skip)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: MessageId,
+    pub conversation_id: ConversationId,
+    pub contact_id: ContactId,
+    pub direction: Direction,
+    pub channel: Channel,
+    pub kind: MessageKind,
+    pub address: Option<String>,
+    pub cc: Stored<Vec<String>>,
+    pub subject: Option<String>,
+    /// Markdown.
+    pub text: String,
+    pub attachments: Stored<Vec<FileId>>,
+    pub urgency: Urgency,
+    pub status: MessageStatus,
+    /// Why the last attempt did not succeed.
+    pub error: Option<String>,
+    pub platform_message_id: Option<String>,
+    pub run_id: Option<RunId>,
+    /// Blocked if the message fails.
+    pub task_id: Option<TaskId>,
+    pub linked_entities: Stored<Vec<Link>>,
+    /// Passes to any run that has this message in its history.
+    #[serde(skip)]
+    pub mark: Stored<Mark>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+table!(Message);
+
+text_enum! {
+    pub enum Direction { Out = "out", In = "in" }
+}
+
+text_enum! {
+    pub enum MessageKind {
+        /// From a person, or to one unprompted.
+        Message = "message",
+        Reply = "reply",
+        Briefing = "briefing",
+        /// An approval or escalation is waiting.
+        Approval = "approval",
+        Question = "question",
+        /// Something happened to work that this conversation began.
+        Event = "event",
+    }
+}
+
+text_enum! {
+    pub enum MessageStatus {
+        Queued = "queued",
+        Sent = "sent",
+        Failed = "failed",
+        /// It may or may not have arrived. Only the owner can have it sent again.
+        Unknown = "unknown",
+        Expired = "expired",
+        Received = "received",
+    }
+}
+
+text_enum! {
+    pub enum Urgency { Normal = "normal", Urgent = "urgent" }
+}
+
+#[derive(Debug, Default)]
+pub struct Filter {
+    pub contact_id: Option<ContactId>,
+    pub conversation_id: Option<ConversationId>,
+    pub status: Option<MessageStatus>,
+    pub kind: Option<MessageKind>,
+}
+
+pub async fn get(cx: &Reader, id: &MessageId) -> Result<Message> {
+    cx.need("message", id).await
+}
+
+/// Newest first. Staff see only what they wrote or received.
+pub async fn list(
+    cx: &Reader,
+    filter: Filter,
+    after: Option<&str>,
+    limit: u64,
+) -> Result<Vec<Message>> {
+    if let Some(id) = &filter.contact_id {
+        if !cx.is_owner() && *id != cx.actor.contact_id {
+            return Err(Error::denied("Staff can read only their own messages."));
+        }
+        crate::people::get(cx, id).await?;
+    }
+    let wanted = Condition::all()
+        .add_option(filter.contact_id.map(|id| Column::ContactId.eq(id)))
+        .add_option(filter.conversation_id.map(|id| Column::ConversationId.eq(id)))
+        .add_option(filter.status.map(|status| Column::Status.eq(status)))
+        .add_option(filter.kind.map(|kind| Column::Kind.eq(kind)))
+        .add_option((!cx.is_owner()).then(|| seen_by(&cx.actor.contact_id)));
+    cx.newest(cx.find::<Message>().filter(wanted), after, limit).await
+}
+
+fn seen_by(person: &ContactId) -> Condition {
+    Condition::all()
+        .add(Column::ContactId.eq(person))
+        .add(Column::Status.is_in([MessageStatus::Sent, MessageStatus::Received]))
+}
+
+/// What the actor has said and heard in a conversation, oldest first. What they said after `until` has its own run.
+pub async fn history(
+    cx: &Reader,
+    id: &ConversationId,
+    until: Option<&MessageId>,
+    limit: u64,
+) -> Result<Vec<Message>> {
+    let in_time = until.map(|until| {
+        Condition::any().add(Column::Direction.eq(Direction::Out)).add(Column::Id.lt(until))
+    });
+    let wanted =
+        seen_by(&cx.actor.contact_id).add(Column::ConversationId.eq(id)).add_option(in_time);
+    let mut messages =
+        cx.newest::<Message>(cx.find::<Message>().filter(wanted), None, limit).await?;
+    messages.reverse();
+    Ok(messages)
+}
+
+pub(crate) async fn was_sent_file(cx: &Reader, file: &FileId) -> Result<bool> {
+    let attached = Column::Attachments.like(crate::text::anywhere(&format!("\"{file}\"")));
+    Ok(cx
+        .find::<Message>()
+        .filter(seen_by(&cx.actor.contact_id))
+        .filter(attached)
+        .count(&cx.db())
+        .await?
+        > 0)
+}
+
+/// The message that a reply names, by AICOS's id or the provider's.
+pub async fn replied_to(cx: &Reader, id: &str) -> Result<Message> {
+    let either = Condition::any().add(Column::Id.eq(id)).add(Column::PlatformMessageId.eq(id));
+    cx.find::<Message>()
+        .filter(either)
+        .one(&cx.db())
+        .await?
+        .ok_or_else(|| Error::not_found("message", id))
+}
+
+/// The provider's ids of the conversation's earlier messages, oldest first.
+pub(super) async fn thread(cx: &Reader, message: &Message) -> Result<Vec<String>> {
+    let earlier = cx.find::<Message>().filter(Column::ConversationId.eq(&message.conversation_id));
+    let earlier = cx.newest::<Message>(earlier, Some(message.id.as_str()), 20).await?;
+    Ok(earlier.into_iter().rev().filter_map(|message| message.platform_message_id).collect())
+}

@@ -1,0 +1,322 @@
+//! Messages on their way out: claim, commit "attempting", transmit, record. No attempt is ever repeated blindly.
+
+use chrono::TimeDelta;
+use sea_orm::sea_query::Expr;
+use serde_json::{Value, json};
+
+use super::{Channel, Message, MessageStatus, Urgency, messages, sending};
+use crate::notices::{self, NoticeKind};
+use crate::ports::{Attachment, Envelope, SendOutcome};
+use crate::prelude::*;
+use crate::store::{Due, Store, Topic};
+use crate::text::{clip, one_line, sentence};
+use crate::trust::policy::{self, Rule, Sending};
+use crate::trust::{Actor, Mark, Role};
+use crate::work::{self, Outline};
+use crate::{agents, approvals, connections, files, people, receipts, retry, tenants};
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "outbox")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: MessageId,
+    pub actor: Stored<Actor>,
+    pub sanction: Stored<Sanction>,
+    pub attempts: i32,
+    pub attempting: bool,
+    pub due_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+table!(Pending);
+
+/// On what authority a message was queued.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Sanction {
+    /// The asks that an approval has answered.
+    pub answered: Vec<Rule>,
+    pub standing_id: Option<StandingId>,
+}
+
+impl Sanction {
+    /// Code chose the words for this reader, so the mark on them is no reason to ask.
+    pub fn routine() -> Self {
+        Self { answered: vec![Rule::MarkedRun, Rule::ConfidentialWork], standing_id: None }
+    }
+}
+
+/// An attempt that has been committed as under way.
+pub struct Attempt {
+    pub tenant_id: TenantId,
+    pub message_id: MessageId,
+    pub channel: Channel,
+    pub connection: Value,
+    pub envelope: Envelope,
+    number: i32,
+}
+
+pub(super) async fn enqueue(cx: &Writer, message: &Message, sanction: Sanction) -> Result<()> {
+    let expires_at = cx.now + TimeDelta::hours(cx.settings().send_limits.stale_after_hours);
+    let (id, actor, sanction) = (message.id.clone(), Stored(cx.actor.clone()), Stored(sanction));
+    cx.signal(Topic::Outbox);
+    cx.insert(Pending { id, actor, sanction, due_at: cx.now, expires_at, ..Default::default() })
+        .await
+        .map(drop)
+}
+
+/// The messages that come due soonest, and when.
+pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
+    let next = Entity::find().select_only().columns([Column::TenantId, Column::Id, Column::DueAt]);
+    let next = next
+        .filter(Column::TenantId.in_subquery(tenants::running()))
+        .order_by_asc(Column::DueAt)
+        .order_by_asc(Column::Id);
+    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+}
+
+/// Takes a due message. It may instead end here: lost in an earlier attempt, stale, or no longer allowed.
+pub async fn claim(cx: &Writer, id: &MessageId) -> Result<Option<Attempt>> {
+    let Some(pending) =
+        cx.get::<Pending>(id).await?.filter(|it| it.due_at <= cx.now && !cx.tenant.stopped)
+    else {
+        return Ok(None);
+    };
+    let message = messages::get(cx, id).await?;
+    let (status, reason) = if pending.attempting {
+        (MessageStatus::Unknown, "AICOS was interrupted while sending it".into())
+    } else if pending.expires_at <= cx.now {
+        (MessageStatus::Expired, "it could not leave in time and has gone stale".into())
+    } else if Outline::suspends(cx, message.task_id.as_ref()).await? {
+        cx.edit(&pending, |it| it.due_at = it.expires_at).await?;
+        return Ok(None);
+    } else {
+        match Error::sort(prepare(cx, &pending, &message).await)? {
+            Ok(attempt) => {
+                cx.edit(&pending, |it| {
+                    (it.attempting, it.attempts, it.due_at) =
+                        (true, attempt.number, cx.now + retry::LEASE)
+                })
+                .await?;
+                return Ok(Some(attempt));
+            }
+            Err(refusal) => (MessageStatus::Failed, refusal.message),
+        }
+    };
+    end(cx, &message, status, Some(reason), None).await.map(|()| None)
+}
+
+/// Checks authority once more, as things stand now, and gathers what the transport needs.
+async fn prepare(cx: &Writer, pending: &Pending, message: &Message) -> Result<Attempt> {
+    let sender = cx.seen_by(&pending.actor).await?;
+    let contact = people::get(cx, &message.contact_id).await?;
+    let route =
+        sending::route(cx, &contact, message.channel, message.address.as_deref(), &message.cc)
+            .await?;
+    let Sanction { answered, standing_id } = &*pending.sanction;
+    let access = agents::acting(&sender).await?.rights.outbound(message.channel);
+    let mark = linked_mark(cx, message).await?.with(&message.mark);
+    let draft = answered.contains(&Rule::Draft);
+    let asks =
+        policy::judge(&Sending { route: &route, access, mark: &mark, sensitive: None, draft })?;
+    if sender.role == Role::Outsider {
+        return Err(Error::denied("the person it was sent for is no longer internal"));
+    } else if route.recipients[0].address != message.address {
+        return Err(Error::denied("the address no longer belongs to this contact"));
+    } else if let Some(rule) = asks.iter().find(|rule| !answered.contains(rule)) {
+        return Err(Error::denied(format!(
+            "it has come to need approval since it was queued. {}",
+            rule.explanation()
+        )));
+    } else if let Some(id) = standing_id {
+        approvals::standing::check_in_force(cx, id).await?;
+    }
+    sending::check_open(cx, &contact, message.channel).await?;
+
+    let company = &cx.settings().company;
+    let attachments = files::get_all(cx, &message.attachments).await?;
+    let envelope = Envelope {
+        id: message.id.to_string(),
+        sender_name: format!("AICOS at {company}"),
+        to_name: contact.name,
+        to: message.address.clone().unwrap_or_default(),
+        cc: message.cc.to_vec(),
+        subject: message.subject.clone().unwrap_or_else(|| format!("A message from {company}")),
+        markdown: message.text.clone(),
+        thread: messages::thread(cx, message).await?,
+        attachments: attachments
+            .into_iter()
+            .map(|it| Attachment { name: it.name, media_type: it.media_type, content: it.content })
+            .collect(),
+        urgent: message.urgency == Urgency::Urgent,
+        automatic: pending.actor.approval_id.is_none(),
+    };
+    Ok(Attempt {
+        tenant_id: cx.tenant.id.clone(),
+        message_id: message.id.clone(),
+        channel: message.channel,
+        connection: connections::open(cx, message.channel.as_str()).await?.unwrap_or_default(),
+        envelope,
+        number: pending.attempts + 1,
+    })
+}
+
+/// The work that a message is about may have become confidential since it was written.
+async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
+    let Some(id) = &message.task_id else { return Ok(Mark::default()) };
+    let Some(task) = cx.get::<work::Task>(id).await? else { return Ok(Mark::default()) };
+    Ok(Mark::confidential(Outline::load(cx).await?.circle(&task.project_id)))
+}
+
+impl Attempt {
+    async fn held(&self, cx: &Reader) -> Result<Option<Pending>> {
+        Ok(cx
+            .get::<Pending>(&self.message_id)
+            .await?
+            .filter(|it| it.attempting && it.attempts == self.number))
+    }
+
+    pub async fn renew(&self, cx: &Writer) -> Result<()> {
+        cx.edit(&self.held(cx).await?.ok_or(Error::LeaseLost)?, |it| {
+            it.due_at = cx.now + retry::LEASE
+        })
+        .await
+        .map(drop)
+    }
+
+    pub async fn finish(&self, cx: &Writer, outcome: SendOutcome) -> Result<()> {
+        let message = messages::get(cx, &self.message_id).await?;
+        let (status, reason, platform_id) = match (outcome, self.held(cx).await?) {
+            // A late holder can do one thing: bring proof that an unknown send arrived.
+            (SendOutcome::Sent { platform_message_id }, held)
+                if held.is_some() || message.status == MessageStatus::Unknown =>
+            {
+                (MessageStatus::Sent, None, Some(platform_message_id))
+            }
+            (SendOutcome::Passing { reason, retry_after }, Some(pending)) => {
+                match retry::delay(self.number, retry_after) {
+                    Some(delay) => {
+                        cx.edit(&pending, |it| {
+                            (it.attempting, it.due_at) = (false, cx.now + delay)
+                        })
+                        .await?;
+                        cx.edit(&message, |it| (it.error, it.updated_at) = (Some(reason), cx.now))
+                            .await?;
+                        [Topic::Outbox, Topic::Progress]
+                            .into_iter()
+                            .for_each(|topic| cx.signal(topic));
+                        return Ok(());
+                    }
+                    None => (
+                        MessageStatus::Failed,
+                        Some(format!("{} attempts failed: {reason}", self.number)),
+                        None,
+                    ),
+                }
+            }
+            (SendOutcome::Refused { reason }, Some(_)) => {
+                (MessageStatus::Failed, Some(reason), None)
+            }
+            (SendOutcome::Unknown { reason }, Some(_)) => {
+                (MessageStatus::Unknown, Some(reason), None)
+            }
+            _ => return Err(Error::LeaseLost),
+        };
+        end(cx, &message, status, reason, platform_id).await
+    }
+}
+
+async fn end(
+    cx: &Writer,
+    message: &Message,
+    status: MessageStatus,
+    reason: Option<String>,
+    platform_id: Option<String>,
+) -> Result<()> {
+    let reason = reason.map(|reason| sentence(&clip(&one_line(&reason.replace('\0', "")), 400)));
+    cx.delete(&Pending { id: message.id.clone(), ..Default::default() }).await?;
+    cx.edit(message, |it| {
+        (it.status, it.error, it.platform_message_id, it.updated_at) =
+            (status, reason.clone(), platform_id, cx.now)
+    })
+    .await?;
+    cx.signal(Topic::Progress);
+    receipts::for_routine(
+        cx,
+        "message.deliver",
+        json!({ "messageId": message.id, "status": status, "reason": reason }),
+    )
+    .await?;
+
+    let (kind, happened) = match status {
+        MessageStatus::Failed => (NoticeKind::SendFailed, "failed"),
+        MessageStatus::Unknown => {
+            (NoticeKind::SendUnknown, "may not have arrived (outcome unknown)")
+        }
+        MessageStatus::Expired => (NoticeKind::SendExpired, "expired unsent"),
+        _ => return notices::dismiss_about(cx, message.id.as_str()).await,
+    };
+    let contact = people::get(cx, &message.contact_id).await?;
+    let report = |name: &str| {
+        format!(
+            "The {} message to {name} {happened}: {}",
+            message.channel,
+            reason.as_deref().unwrap_or_default()
+        )
+    };
+    if let Some(task) = message.task_id.as_ref().filter(|_| status == MessageStatus::Failed) {
+        work::update::block(
+            cx,
+            task,
+            report(if contact.unconfirmed.is_some() { "a new contact" } else { &contact.name }),
+        )
+        .await?;
+    }
+    notices::raise(
+        cx,
+        kind,
+        message.id.as_str(),
+        report(&contact.name),
+        Mark::of_record(&contact.unconfirmed),
+    )
+    .await
+}
+
+text_enum! {
+    pub enum Remedy { Resend = "resend", MarkSent = "mark_sent" }
+}
+
+/// The owner's decision about a message that failed, expired or has an unknown outcome.
+pub async fn remedy(cx: &Writer, id: &MessageId, remedy: Remedy) -> Result<Message> {
+    let message = messages::get(cx, id).await?;
+    let status = match (remedy, message.status) {
+        (Remedy::MarkSent, MessageStatus::Unknown) => MessageStatus::Sent,
+        (
+            Remedy::Resend,
+            MessageStatus::Unknown | MessageStatus::Failed | MessageStatus::Expired,
+        ) => {
+            // The owner has the very message in front of them, as with a draft.
+            enqueue(cx, &message, Sanction { answered: Rule::ALL.into(), standing_id: None })
+                .await?;
+            MessageStatus::Queued
+        }
+        (_, status) => {
+            return Err(Error::conflict(format!(
+                "`{remedy}` does not apply to a message that is {status}."
+            )));
+        }
+    };
+    notices::dismiss_about(cx, id.as_str()).await?;
+    cx.edit(&message, |it| (it.status, it.error, it.updated_at) = (status, None, cx.now)).await
+}
+
+pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
+    let held = cx
+        .update_all::<Pending>()
+        .filter(sea_orm::ExprTrait::equals(Expr::col(Column::DueAt), Column::ExpiresAt));
+    held.col_expr(Column::DueAt, Expr::value(cx.now)).exec(&cx.db()).await?;
+    cx.signal(Topic::Outbox);
+    Ok(())
+}

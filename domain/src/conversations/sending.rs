@@ -1,0 +1,218 @@
+//! Putting a message on its way. Whether it may go has been settled before.
+
+use chrono::TimeDelta;
+
+use super::messages::Column;
+use super::outbox::{self, Sanction};
+use super::{Channel, Message, MessageKind, MessageStatus};
+use crate::people::{self, Address, Contact, lookup};
+use crate::prelude::*;
+use crate::trust::policy::{self, Recipient, Route};
+use crate::trust::{Mark, Role, sensitive};
+use crate::{Code, agents, connections};
+
+/// Where a message to `contact` would really go. No other channel or address is ever tried in its place.
+pub async fn route(
+    cx: &Reader,
+    contact: &Contact,
+    channel: Channel,
+    address: Option<&str>,
+    cc: &[String],
+) -> Result<Route> {
+    let address =
+        contact.addresses_on(channel).find(|known| address.is_none_or(|wanted| wanted == *known));
+    let mut recipients = vec![contact.as_recipient(cx, address.map(String::from))];
+    for address in cc {
+        recipients.push(
+            match lookup::by_address(cx, &Address { channel, address: address.clone() }).await? {
+                Some(known) => known.as_recipient(cx, Some(address.clone())),
+                None => Recipient {
+                    contact_id: None,
+                    name: address.clone(),
+                    address: Some(address.clone()),
+                    role: Role::Outsider,
+                },
+            },
+        );
+    }
+    Ok(Route { channel, recipients })
+}
+
+/// Refuses a route that cannot carry anything, and says which would.
+pub async fn check_open(cx: &Reader, contact: &Contact, channel: Channel) -> Result<()> {
+    let mut open = Vec::new();
+    for channel in contact.channels(cx) {
+        if channel == Channel::Boardroom || connections::exists(cx, channel.as_str()).await? {
+            open.push(channel.as_str());
+        }
+    }
+    if open.contains(&channel.as_str()) {
+        return Ok(());
+    }
+    let cause = match contact.channels(cx).contains(&channel) {
+        true => format!("The {channel} channel is not connected."),
+        false => format!("{} has no address on {channel}.", contact.name),
+    };
+    let others = if open.is_empty() {
+        "No other channel reaches them".into()
+    } else {
+        format!("They can be reached on: {}", open.join(", "))
+    };
+    Err(Error::invalid(format!("{cause} Nothing was sent. {others}.")))
+}
+
+impl Message {
+    /// An outgoing message that begins a conversation, unless it is given one.
+    pub fn along(route: &Route, contact: &ContactId, kind: MessageKind, text: String) -> Self {
+        let mut addresses = route.recipients.iter().map(|recipient| recipient.address.clone());
+        Self {
+            contact_id: contact.clone(),
+            channel: route.channel,
+            kind,
+            text,
+            address: addresses.next().flatten(),
+            cc: Stored(addresses.flatten().collect()),
+            ..Default::default()
+        }
+    }
+}
+
+/// Stores the message in `conversation` or a fitting one, and delivers or queues it.
+pub async fn post(
+    cx: &Writer,
+    mut message: Message,
+    conversation: Option<ConversationId>,
+    sanction: Sanction,
+) -> Result<Message> {
+    // Each unprompted mail starts a thread. Chat channels have one running conversation.
+    let running = match (conversation, message.channel) {
+        (Some(id), _) => Some(id),
+        (None, Channel::Email) => None,
+        (None, channel) => super::latest(cx, &message.contact_id, channel).await?,
+    };
+    message.conversation_id = match running {
+        Some(id) => id,
+        None => super::begin(cx, &message.contact_id, message.channel).await?,
+    };
+    let at_once = message.channel == Channel::Boardroom
+        && (!cx.tenant.stopped || message.contact_id == cx.tenant.owner_id);
+    if at_once {
+        (message.status, message.platform_message_id) =
+            (MessageStatus::Sent, Some(message.id.to_string()));
+    }
+    message.text.retain(|letter| letter != '\0');
+    message.run_id = cx.actor.run_id().cloned();
+    (message.created_at, message.updated_at) = (cx.now, cx.now);
+    let message = cx.insert(message).await?;
+    if !at_once {
+        outbox::enqueue(cx, &message, sanction).await?;
+    }
+    Ok(message)
+}
+
+/// The same words that this run has already sent, or tried to send, to the same place.
+pub async fn earlier_copy(cx: &Reader, message: &Message) -> Result<Option<Message>> {
+    let Some(run) = cx.actor.run_id() else { return Ok(None) };
+    let same = cx
+        .find::<Message>()
+        .filter(Column::ContactId.eq(&message.contact_id))
+        .filter(Column::RunId.eq(run));
+    let same = same
+        .filter(Column::Text.eq(&message.text))
+        .filter(Column::Status.ne(MessageStatus::Failed));
+    let unresolved = |it: &Message| it.status != MessageStatus::Sent;
+    Ok(same.all(&cx.db()).await?.into_iter().find(|it| {
+        unresolved(it) || (it.channel, &it.attachments) == (message.channel, &message.attachments)
+    }))
+}
+
+pub async fn check_limits(cx: &Reader, route: &Route) -> Result<()> {
+    let limits = &cx.settings().send_limits;
+    let recent = cx
+        .find::<Message>()
+        .filter(Column::Kind.eq(MessageKind::Message))
+        .filter(Column::Direction.eq(super::Direction::Out));
+    let recent = recent.filter(Column::CreatedAt.gt(cx.now - TimeDelta::hours(1)));
+    let recent = recent.select_only().columns([Column::ContactId, Column::Cc]);
+    let recent: Vec<(ContactId, Stored<Vec<String>>)> = recent.into_tuple().all(&cx.db()).await?;
+    let reached = |it: &Recipient| {
+        let got = |(to, cc): &&(ContactId, Stored<Vec<String>>)| {
+            it.contact_id.as_ref() == Some(to)
+                || it.address.as_ref().is_some_and(|address| cc.contains(address))
+        };
+        recent.iter().filter(got).count() as u64
+    };
+    let limit = match route
+        .recipients
+        .iter()
+        .find(|recipient| reached(recipient) >= limits.per_recipient_per_hour)
+    {
+        Some(recipient) => {
+            format!("{} messages an hour to {}", limits.per_recipient_per_hour, recipient.name)
+        }
+        None if recent.len() as u64 >= limits.per_hour => {
+            format!("{} messages an hour in all", limits.per_hour)
+        }
+        None => return Ok(()),
+    };
+    Err(Error::refused(
+        Code::RateLimited,
+        format!("Nothing was sent: the limit of {limit} has been reached."),
+    ))
+}
+
+/// Something that AICOS says by rule, not by judgment.
+#[derive(Default)]
+pub struct Word {
+    pub kind: MessageKind,
+    pub subject: String,
+    pub text: String,
+    pub mark: Mark,
+    /// Without one, it goes on the person's usual channel.
+    pub conversation: Option<ConversationId>,
+}
+
+pub async fn tell_owner(cx: &Writer, word: Word) -> Result<Message> {
+    tell(cx, &people::owner(cx).await?, word).await
+}
+
+/// Tells the owner or a staff member. If their channel cannot take it, it goes to Boardroom and says why.
+pub async fn tell(cx: &Writer, person: &Contact, word: Word) -> Result<Message> {
+    let Word { kind, subject, mut text, mark, mut conversation } = word;
+    let channel = match &conversation {
+        Some(id) => super::get(cx, id).await?.channel,
+        None => person.usual_channel(cx),
+    };
+    let mut route = route(cx, person, channel, None, &[]).await?;
+    if channel != Channel::Boardroom
+        && let Some(obstacle) = obstacle(cx, person, &route, &text).await?
+    {
+        text = format!("{text}\n\n*This is here and not on {channel}, because {obstacle}.*");
+        (route, conversation) =
+            (self::route(cx, person, Channel::Boardroom, None, &[]).await?, None);
+    }
+    let message = Message::along(&route, &person.id, kind, text);
+    let message = Message {
+        subject: Some(subject).filter(|it| !it.is_empty()),
+        mark: Stored(mark),
+        ..message
+    };
+    post(cx, message, conversation, Sanction::routine()).await
+}
+
+/// Why AICOS may not use this route without asking.
+pub(crate) async fn obstacle(
+    cx: &Reader,
+    person: &Contact,
+    route: &Route,
+    text: &str,
+) -> Result<Option<String>> {
+    let access = agents::acting(cx).await?.rights.outbound(route.channel);
+    Ok(if Error::sort(check_open(cx, person, route.channel).await)?.is_err() {
+        Some(format!("{} is not set up for {}", route.channel, person.name))
+    } else if policy::check_access(route, access, false).is_err() {
+        Some(format!("outbound access for {} is {access}", route.channel))
+    } else {
+        sensitive::find(text).map(|found| format!("it seems to hold {found}"))
+    })
+}

@@ -1,0 +1,40 @@
+//! AICOS's subjects, one module each: types, rules and queries. Nothing here knows of HTTP, vendors or tools.
+
+#[macro_use]
+mod macros;
+
+pub mod agenda;
+pub mod agents;
+pub mod approvals;
+pub mod briefing;
+pub mod changes;
+pub mod connections;
+pub mod conversations;
+mod error;
+pub mod files;
+pub mod idempotency;
+pub mod ids;
+pub mod markdown;
+pub mod memory;
+pub mod notices;
+pub mod parse;
+pub mod people;
+pub mod ports;
+mod prelude;
+pub mod receipts;
+pub mod retry;
+pub mod runs;
+pub mod settings;
+pub mod spend;
+pub mod store;
+pub mod tenants;
+pub mod text;
+pub mod time;
+pub mod tokens;
+pub mod trust;
+pub mod undo;
+pub mod values;
+pub mod vault;
+pub mod work;
+
+pub use error::{Code, Error, Refusal, Result};

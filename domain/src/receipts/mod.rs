@@ -1,0 +1,105 @@
+//! Who did what, for whom, and why it was allowed.
+
+pub mod chain;
+
+use serde_json::{Value, json};
+
+use crate::prelude::*;
+use crate::store::Topic;
+use crate::trust::Via;
+use crate::vault::{digest, random_secret};
+
+/// Larger content, such as a whole import, is recorded by its digest.
+const MAX_CONTENT_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, JsonSchema)]
+#[sea_orm(table_name = "receipts")]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    #[serde(skip)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: ReceiptId,
+    pub contact_id: ContactId,
+    pub via: Via,
+    pub run_id: Option<RunId>,
+    pub action: String,
+    pub verdict: Verdict,
+    /// Why: a role, a rule, a refusal's code or an approval. Never anyone's words.
+    pub authority: String,
+    /// JSON. The chain covers its salted digest, so content and salt can be erased together.
+    pub content: Option<String>,
+    pub salt: Option<String>,
+    pub digest: String,
+    pub created_at: Timestamp,
+    /// This and what follows are empty until the receipt is sealed.
+    pub position: Option<i64>,
+    pub previous_id: Option<ReceiptId>,
+    pub hash: Option<String>,
+    pub signature: Option<String>,
+}
+
+table!(Receipt);
+
+text_enum! {
+    pub enum Verdict { Allowed = "allowed", Asked = "asked", Refused = "refused" }
+}
+
+pub struct Entry<'a> {
+    pub action: &'a str,
+    pub verdict: Verdict,
+    pub authority: String,
+    pub content: Value,
+}
+
+/// Writes the receipt that the transaction's changes refer to.
+pub async fn write(cx: &Writer, entry: Entry<'_>) -> Result<()> {
+    insert(cx, cx.receipt_id.clone(), entry).await
+}
+
+/// Writes a further receipt, such as one for an entry of a batch.
+pub async fn add(cx: &Writer, entry: Entry<'_>) -> Result<()> {
+    insert(cx, ReceiptId::default(), entry).await
+}
+
+/// The transaction's receipt, for something that is not a tool call.
+pub async fn for_routine(cx: &Writer, action: &str, content: Value) -> Result<()> {
+    write(cx, Entry { action, verdict: Verdict::Allowed, authority: "routine".into(), content })
+        .await
+}
+
+async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {
+    let mut content = entry.content.to_string();
+    if content.len() > MAX_CONTENT_BYTES {
+        content = json!({ "bytes": content.len(), "digest": digest(&[&content]) }).to_string();
+    }
+    let salt = random_secret();
+    cx.signal(Topic::Receipts);
+    cx.insert(Receipt {
+        id,
+        contact_id: cx.actor.contact_id.clone(),
+        via: cx.actor.via,
+        run_id: cx.actor.run_id().cloned(),
+        action: entry.action.into(),
+        verdict: entry.verdict,
+        authority: entry.authority,
+        digest: digest(&[&salt, &content]),
+        content: Some(content),
+        salt: Some(salt),
+        created_at: cx.now,
+        ..Default::default()
+    })
+    .await
+    .map(drop)
+}
+
+pub async fn list(
+    cx: &Reader,
+    run: Option<&RunId>,
+    after: Option<&str>,
+    limit: u64,
+) -> Result<Vec<Receipt>> {
+    let of_run = sea_orm::Condition::all().add_option(run.map(|run| Column::RunId.eq(run)));
+    cx.newest(cx.find::<Receipt>().filter(of_run), after, limit).await
+}

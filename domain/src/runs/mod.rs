@@ -1,0 +1,182 @@
+//! A run is one piece of the agent's work, stored step by step so that it survives a crash.
+
+pub mod queue;
+pub mod steps;
+pub mod view;
+
+use chrono::TimeDelta;
+
+use crate::prelude::*;
+use crate::store::Topic;
+use crate::trust::{Actor, Mark, RunRef, Via};
+
+/// Cycles and judgments share this lane, so a tenant has one at a time.
+pub const CYCLE_LANE: &str = "cycle";
+
+/// Several answers in a row are judged together.
+const JUDGMENT_DELAY: TimeDelta = TimeDelta::minutes(1);
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "runs")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: RunId,
+    pub kind: RunKind,
+    pub status: RunStatus,
+    /// Runs of one lane go in order of `position`; lanes go side by side.
+    pub lane: String,
+    pub position: i64,
+    pub actor: Stored<Actor>,
+    /// The message that it answers.
+    pub message_id: Option<MessageId>,
+    pub state: Stored<RunState>,
+    /// Its closing words, or a cycle's briefing.
+    pub output: Option<String>,
+    pub error: Option<String>,
+    /// Counts claims, and so tells the current holder from an earlier one.
+    pub claims: i32,
+    /// Failed attempts at the current step, crashes included.
+    pub failures: i32,
+    pub due_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+table!(Run);
+
+text_enum! {
+    pub enum RunKind {
+        Chat = "chat",
+        /// An approval that an earlier run asked for has been decided.
+        Event = "event",
+        /// Judgment on the agenda, then escalations and the status update.
+        Cycle = "cycle",
+        /// Judgment alone: on confidential work, or on an answer that should not wait for tomorrow.
+        Judgment = "judgment",
+    }
+}
+
+text_enum! {
+    pub enum RunStatus { Queued = "queued", Running = "running", Waiting = "waiting", Done = "done", Failed = "failed" }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RunState {
+    /// What happened, for a run that no message began.
+    pub event: Option<String>,
+    /// The items that this run is judging.
+    pub agenda: Vec<AgendaId>,
+    /// A cycle has written its status update, and does not again after waiting.
+    pub briefed: bool,
+    /// How often the model has said that the request was too large.
+    pub overflows: u32,
+}
+
+pub async fn get(cx: &Reader, id: &RunId) -> Result<Run> {
+    let run: Run = cx.need("run", id).await?;
+    let theirs = cx.is_owner() || run.actor.contact_id == cx.actor.contact_id;
+    theirs.then_some(run).ok_or_else(|| Error::not_found("run", id))
+}
+
+pub async fn list(cx: &Reader, after: Option<&str>, limit: u64) -> Result<Vec<Run>> {
+    cx.newest(cx.find::<Run>(), after, limit).await
+}
+
+/// Queued or running, in order.
+pub async fn under_way(cx: &Reader, lane: &str) -> Result<Vec<Run>> {
+    let under_way =
+        cx.find::<Run>().filter(Column::Lane.eq(lane)).filter(Column::DueAt.is_not_null());
+    Ok(under_way.order_by_asc(Column::Position).all(&cx.db()).await?)
+}
+
+async fn back_of(cx: &Reader, lane: &str) -> Result<i64> {
+    Ok(under_way(cx, lane).await?.last().map_or(0, |last| last.position + 1))
+}
+
+/// Queues a run for `behalf`'s person, with their scopes and mark.
+pub async fn enqueue(
+    cx: &Writer,
+    mut run: Run,
+    behalf: &Actor,
+    conversation_id: Option<ConversationId>,
+) -> Result<Run> {
+    run.lane = conversation_id.as_ref().map_or(CYCLE_LANE.into(), ToString::to_string);
+    run.position = back_of(cx, &run.lane).await?;
+    let reference =
+        RunRef { id: run.id.clone(), agent_id: cx.tenant.agent_id.clone(), conversation_id };
+    run.actor = Stored(Actor {
+        via: Via::Model,
+        run: Some(reference),
+        approval_id: None,
+        ..behalf.clone()
+    });
+    run.tenant_id = cx.tenant.id.clone();
+    (run.due_at, run.created_at, run.updated_at) = (run.due_at.or(Some(cx.now)), cx.now, cx.now);
+    cx.signal(Topic::Runs);
+    cx.insert(run).await
+}
+
+/// A cycle or judgment that has not begun, and so will see whatever is on the agenda by then.
+async fn unstarted_judgment(cx: &Reader, mark: &Mark) -> Result<Option<Run>> {
+    let fits = |run: &Run| {
+        matches!(run.kind, RunKind::Cycle | RunKind::Judgment)
+            && run.claims == 0
+            && run.actor.mark == *mark
+    };
+    Ok(under_way(cx, CYCLE_LANE).await?.into_iter().find(fits))
+}
+
+pub async fn wake_cycle(cx: &Writer) -> Result<Run> {
+    cx.signal(Topic::Runs);
+    match unstarted_judgment(cx, &Mark::default()).await? {
+        Some(run) => {
+            cx.edit(&run, |run| (run.kind, run.due_at) = (RunKind::Cycle, Some(cx.now))).await
+        }
+        None => {
+            enqueue(
+                cx,
+                Run { kind: RunKind::Cycle, ..Default::default() },
+                &Actor::routine(&cx.tenant),
+                None,
+            )
+            .await
+        }
+    }
+}
+
+pub(crate) async fn judge_soon(cx: &Writer) -> Result<()> {
+    queue_judgment(cx, Mark::default(), cx.now + JUDGMENT_DELAY).await
+}
+
+/// Queues a run that judges the agenda's items of exactly this confidentiality.
+pub async fn queue_judgment(cx: &Writer, mark: Mark, at: Timestamp) -> Result<()> {
+    if unstarted_judgment(cx, &mark).await?.is_none() {
+        let run = Run { kind: RunKind::Judgment, due_at: Some(at), ..Default::default() };
+        enqueue(cx, run, &Actor { mark, ..Actor::routine(&cx.tenant) }, None).await?;
+    }
+    Ok(())
+}
+
+/// The person that a run waited on has answered.
+pub(crate) async fn wake(
+    cx: &Writer,
+    id: &RunId,
+    conversation: Option<&ConversationId>,
+) -> Result<()> {
+    let run: Run = cx.need("run", id).await?;
+    let position = back_of(cx, &run.lane).await?;
+    cx.signal(Topic::Runs);
+    cx.edit(&run, |run| {
+        if let Some(reference) = &mut run.actor.run {
+            reference.conversation_id = reference.conversation_id.take().or(conversation.cloned());
+        }
+        if run.status == RunStatus::Waiting {
+            (run.status, run.position, run.due_at) = (RunStatus::Queued, position, Some(cx.now));
+        }
+    })
+    .await
+    .map(drop)
+}

@@ -1,0 +1,90 @@
+//! Claiming a run, and everything that only its current holder may do.
+
+use chrono::TimeDelta;
+use sea_orm::ExprTrait;
+use sea_orm::sea_query::{Expr, Query};
+
+use super::{Column, Entity, Run, RunStatus};
+use crate::prelude::{
+    ColumnTrait, EntityTrait, Error, QueryFilter, QueryOrder, QuerySelect, Reader, Result, RunId,
+    TenantId, Writer,
+};
+use crate::store::{Due, Store, Topic};
+use crate::{retry, tenants};
+
+/// Proof of a claim. Once the run has been claimed again, nothing can be written with it.
+#[derive(Clone, Debug)]
+pub struct Lease {
+    pub tenant_id: TenantId,
+    pub run_id: RunId,
+    claim: i32,
+}
+
+/// The runs at the head of their lanes that come due soonest, and when.
+pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
+    let column = |column: Column| Expr::col(("ahead", column));
+    let ahead = Query::select()
+        .expr(Expr::val(1))
+        .from_as(Entity, "ahead")
+        .and_where(column(Column::TenantId).equals((Entity, Column::TenantId)))
+        .and_where(column(Column::Lane).equals((Entity, Column::Lane)))
+        .and_where(column(Column::DueAt).is_not_null())
+        .and_where(column(Column::Position).lt(Expr::col((Entity, Column::Position))))
+        .take();
+    let next = Entity::find().select_only().columns([Column::TenantId, Column::Id, Column::DueAt]);
+    let next =
+        next.filter(ColumnTrait::is_not_null(&Column::DueAt)).filter(Expr::exists(ahead).not());
+    let next = next
+        .filter(ColumnTrait::in_subquery(&Column::TenantId, tenants::running()))
+        .order_by_asc(Column::DueAt);
+    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+}
+
+pub async fn claim(cx: &Writer, id: &RunId) -> Result<Option<Lease>> {
+    let run: Run = cx.need("run", id).await?;
+    let at_head = super::under_way(cx, &run.lane).await?.first().is_some_and(|head| head.id == *id);
+    if !at_head || cx.tenant.stopped || run.due_at.is_none_or(|due| due > cx.now) {
+        return Ok(None);
+    }
+    let run = cx
+        .edit(&run, |run| {
+            // Still marked as running, so its last holder died.
+            run.failures += i32::from(run.status == RunStatus::Running);
+            (run.status, run.due_at, run.updated_at) =
+                (RunStatus::Running, Some(cx.now + retry::LEASE), cx.now);
+            run.claims += 1;
+        })
+        .await?;
+    Ok(Some(Lease { tenant_id: cx.tenant.id.clone(), run_id: run.id, claim: run.claims }))
+}
+
+impl Lease {
+    pub async fn run(&self, cx: &Reader) -> Result<Run> {
+        let run = cx.get::<Run>(&self.run_id).await?;
+        run.filter(|run| run.claims == self.claim && run.status == RunStatus::Running)
+            .ok_or(Error::LeaseLost)
+    }
+
+    /// Changes the run and renews the lease.
+    pub async fn edit(&self, cx: &Writer, edit: impl FnOnce(&mut Run)) -> Result<Run> {
+        cx.edit(&self.run(cx).await?, |run| {
+            (run.due_at, run.updated_at) = (Some(cx.now + retry::LEASE), cx.now);
+            edit(run);
+        })
+        .await
+    }
+
+    /// Gives the run back, to go on from its last step after `delay`.
+    pub async fn release(&self, cx: &Writer, delay: TimeDelta) -> Result<()> {
+        cx.signal(Topic::Runs);
+        self.edit(cx, |run| (run.status, run.due_at) = (RunStatus::Queued, Some(cx.now + delay)))
+            .await
+            .map(drop)
+    }
+
+    /// Ends the run or sets it waiting. Either frees its lane.
+    pub async fn finish(&self, cx: &Writer, status: RunStatus) -> Result<Run> {
+        [Topic::Runs, Topic::Progress].into_iter().for_each(|topic| cx.signal(topic));
+        self.edit(cx, |run| (run.status, run.due_at) = (status, None)).await
+    }
+}

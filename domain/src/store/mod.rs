@@ -1,0 +1,90 @@
+//! The database. All access goes through a [`Reader`] or a [`Writer`], which know who acts and for which tenant.
+
+mod dialect;
+mod group_commit;
+mod rows;
+mod session;
+mod signals;
+mod stored;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sea_orm::DatabaseConnection;
+
+pub(crate) use self::dialect::is_foreign_key_violation;
+pub use self::rows::Row;
+pub(crate) use self::rows::adopt;
+pub use self::session::{Reader, Writer};
+pub use self::signals::{Signals, Topic};
+pub use self::stored::Stored;
+use crate::Result;
+use crate::time::{Clock, Timestamp};
+use crate::vault::Vault;
+
+/// A piece of queued work: its tenant, its id, and when it comes due.
+pub type Due = (crate::ids::TenantId, String, Timestamp);
+
+#[derive(Clone)]
+pub enum Location {
+    Sqlite(PathBuf),
+    Postgres(String),
+}
+
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    engine: dialect::Engine,
+    signals: Signals,
+    clock: Arc<dyn Clock>,
+    vault: Vault,
+}
+
+impl Store {
+    pub async fn open(location: &Location, clock: Arc<dyn Clock>, vault: Vault) -> Result<Self> {
+        let engine = dialect::Engine::connect(location).await?;
+        Ok(Self(Arc::new(Shared { engine, signals: Signals::default(), clock, vault })))
+    }
+
+    /// The connection that may change the schema.
+    pub fn schema_connection(&self) -> &DatabaseConnection {
+        self.0.engine.writer()
+    }
+
+    /// For the few queries that span tenants: finding a token, and finding work that is due.
+    pub(crate) fn across_tenants(&self) -> &DatabaseConnection {
+        self.0.engine.readers()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.0.clock.now()
+    }
+
+    pub fn signals(&self) -> &Signals {
+        &self.0.signals
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.0.vault
+    }
+
+    /// Turns other processes' commits into signals here. Never returns.
+    pub async fn relay_signals(&self) {
+        loop {
+            if let Err(error) = self.0.engine.listen(self.signals()).await {
+                tracing::warn!(%error, "lost the database's notifications; listening again");
+            }
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        }
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.across_tenants().ping().await?)
+    }
+
+    pub async fn close(&self) -> Result<()> {
+        self.0.engine.readers().close_by_ref().await?;
+        Ok(self.0.engine.writer().close_by_ref().await?)
+    }
+}

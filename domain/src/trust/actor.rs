@@ -1,0 +1,106 @@
+use super::{Circle, Mark, Taint};
+use crate::prelude::*;
+use crate::tenants::Tenant;
+
+/// Who is behind a call. It is stored with deferred work, which is judged again when its time comes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Actor {
+    pub tenant_id: TenantId,
+    /// The person for whom this is done.
+    pub contact_id: ContactId,
+    pub via: Via,
+    /// Those of the token that began it. A run keeps them, so chat is no way round a scope.
+    pub scopes: Vec<Scope>,
+    pub run: Option<RunRef>,
+    pub mark: Mark,
+    /// Set while carrying out a call that the owner has seen and approved.
+    pub approval_id: Option<ApprovalId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunRef {
+    pub id: RunId,
+    pub agent_id: AgentId,
+    pub conversation_id: Option<ConversationId>,
+}
+
+text_enum! {
+    pub enum Via {
+        /// A model chose the call.
+        Model = "model",
+        /// AICOS's own code, by rule.
+        Routine = "routine",
+        Api = "api",
+        Boardroom = "boardroom",
+        CommandLine = "command_line",
+        /// A person's exact words in a conversation, read by code.
+        Message = "message",
+    }
+}
+
+text_enum! {
+    pub enum Scope { Read = "read", Write = "write", Send = "send", Chat = "chat", Approve = "approve", Admin = "admin" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Owner,
+    Staff,
+    Outsider,
+}
+
+impl Actor {
+    pub fn person(tenant_id: TenantId, contact_id: ContactId, via: Via) -> Self {
+        Self { tenant_id, contact_id, via, scopes: Scope::ALL.into(), ..Default::default() }
+    }
+
+    pub fn owner(tenant: &Tenant, via: Via) -> Self {
+        Self::person(tenant.id.clone(), tenant.owner_id.clone(), via)
+    }
+
+    pub fn routine(tenant: &Tenant) -> Self {
+        Self::owner(tenant, Via::Routine)
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.via == Via::Model
+    }
+
+    pub fn is_person(&self) -> bool {
+        !matches!(self.via, Via::Model | Via::Routine)
+    }
+
+    pub fn run_id(&self) -> Option<&RunId> {
+        self.run.as_ref().map(|run| &run.id)
+    }
+
+    pub fn conversation_id(&self) -> Option<&ConversationId> {
+        self.run.as_ref()?.conversation_id.as_ref()
+    }
+
+    /// Nobody asked for this: it is the routine, or a cycle's own judgment.
+    pub fn is_own_initiative(&self) -> bool {
+        self.via == Via::Routine
+            || self.run.as_ref().is_some_and(|run| run.conversation_id.is_none())
+    }
+
+    /// What a record's `unconfirmed` becomes once this actor has written words into it for `readers`.
+    pub fn taint(
+        &self,
+        old: &Option<Stored<Taint>>,
+        readers: Option<&Circle>,
+    ) -> Option<Stored<Taint>> {
+        let vouched_for =
+            !self.is_model() || self.approval_id.is_some() || self.mark.may_flow_to(readers);
+        match self.run_id().filter(|_| !vouched_for) {
+            Some(run) => Some(Stored(Taint {
+                run_id: run.clone(),
+                mark: Mark::of_record(old).with(&self.mark),
+            })),
+            None => old.clone(),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Who acts, what they have read, and what follows from both.
+
+mod actor;
+mod mark;
+pub mod policy;
+pub mod sensitive;
+pub mod unconfirmed;
+
+pub use actor::*;
+pub use mark::*;

@@ -1,0 +1,172 @@
+//! Takes back a run's changes, leaving alone whatever someone has edited since.
+
+use serde_json::{Map, Value};
+
+use crate::changes::{self, Change, Event, Record};
+use crate::memory::Memory;
+use crate::people::Contact;
+use crate::prelude::*;
+use crate::work::{self, Goal, Note, Outline, Project, Task, task};
+
+/// These move with every change or confirmation, and are nobody's edit.
+const BOOKKEEPING: [&str; 3] = ["version", "updatedAt", "unconfirmed"];
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Undone {
+    pub undone: Vec<Subject>,
+    /// Left as they are, because they were changed or built upon after the run.
+    pub edited_since: Vec<Subject>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Subject {
+    pub kind: String,
+    pub id: String,
+    pub name: String,
+}
+
+/// All that a run did to one record.
+struct Net<'a> {
+    first: &'a Change,
+    last: &'a Change,
+}
+
+/// Reverts the run's changes to the records that `wanted` accepts, by id.
+pub async fn revert(
+    cx: &Writer,
+    run: &RunId,
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<Undone> {
+    let changes = changes::of_run(cx, run).await?;
+    let mut nets: Vec<Net> = Vec::new();
+    for change in changes.iter().filter(|change| wanted(&change.record_id)) {
+        match nets.iter_mut().find(|net| net.first.record_id == change.record_id) {
+            Some(net) => net.last = change,
+            None => nets.push(Net { first: change, last: change }),
+        }
+    }
+    // Edits first, since they may point at what the run created; then creations, newest first.
+    nets.reverse();
+    nets.sort_by_key(|net| net.first.old.is_none());
+    let mut report = Undone::default();
+    for net in nets {
+        let reverted = match net.first.kind.as_str() {
+            Goal::KIND => revert_record::<Goal>(cx, &net).await?,
+            Project::KIND => revert_record::<Project>(cx, &net).await?,
+            Task::KIND => revert_record::<Task>(cx, &net).await?,
+            Note::KIND => revert_record::<Note>(cx, &net).await?,
+            Memory::KIND => revert_record::<Memory>(cx, &net).await?,
+            Contact::KIND => revert_record::<Contact>(cx, &net).await?,
+            _ => continue,
+        };
+        let fields = fields(&net.last.new);
+        let name =
+            ["title", "name", "text", "content"].iter().find_map(|key| fields.get(*key)?.as_str());
+        let name = crate::text::clip(name.unwrap_or_default(), 80);
+        let subject =
+            Subject { kind: net.first.kind.clone(), id: net.first.record_id.clone(), name };
+        if reverted { &mut report.undone } else { &mut report.edited_since }.push(subject);
+    }
+    Ok(report)
+}
+
+fn fields(snapshot: &Option<Stored<Value>>) -> Map<String, Value> {
+    snapshot.as_ref().and_then(|json| json.as_object()).cloned().unwrap_or_default()
+}
+
+/// What a kind of record needs beyond putting its fields back.
+trait Revertible: Record {
+    /// Refuses if the old state no longer fits its surroundings.
+    fn restore(
+        cx: &Writer,
+        current: &Self,
+        old: Self,
+    ) -> impl Future<Output = Result<Self>> + Send {
+        cx.update(current, old)
+    }
+
+    fn before_removal(&self, _cx: &Writer) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+}
+
+impl Revertible for Note {}
+impl Revertible for Memory {}
+impl Revertible for Contact {}
+
+impl Revertible for Goal {
+    fn restore(
+        cx: &Writer,
+        current: &Self,
+        old: Self,
+    ) -> impl Future<Output = Result<Self>> + Send {
+        work::goals::update(cx, current, old)
+    }
+}
+
+impl Revertible for Project {
+    fn restore(
+        cx: &Writer,
+        current: &Self,
+        old: Self,
+    ) -> impl Future<Output = Result<Self>> + Send {
+        work::projects::update(cx, current, old)
+    }
+}
+
+impl Revertible for Task {
+    async fn restore(cx: &Writer, current: &Self, old: Self) -> Result<Self> {
+        work::dependencies::refuse_loop(cx, &Outline::load(cx).await?, &old).await?;
+        work::update::save(cx, current, old).await
+    }
+
+    async fn before_removal(&self, cx: &Writer) -> Result<()> {
+        let dependants = cx
+            .find::<Task>()
+            .filter(task::Column::Dependencies.like(crate::text::anywhere(self.id.as_str())));
+        for dependant in dependants.all(&cx.db()).await? {
+            let mut released = dependant.clone();
+            released.dependencies.retain(|id| *id != self.id);
+            cx.update(&dependant, released).await?;
+        }
+        crate::approvals::escalations::blocker_gone(cx, &self.id).await
+    }
+}
+
+async fn revert_record<R: Revertible>(cx: &Writer, net: &Net<'_>) -> Result<bool> {
+    let Some(current) = cx.get::<R>(net.first.record_id.as_str()).await? else { return Ok(true) };
+    let (before, after) = (fields(&net.first.old), fields(&net.last.new));
+    let mut now = fields(&Some(Stored(serde_json::to_value(&current)?)));
+    let touched: Vec<_> = after.keys().filter(|key| before.get(*key) != after.get(*key)).collect();
+    let edited = |key: &&String| {
+        !BOOKKEEPING.contains(&key.as_str())
+            && now.get(*key) != after.get(*key)
+            && now.get(*key) != before.get(*key)
+    };
+    if touched.iter().any(edited) {
+        return Ok(false);
+    }
+    let reverted = cx.savepoint(async {
+        if matches!(net.first.event, Event::Created | Event::Imported) {
+            current.before_removal(cx).await?;
+            return cx.remove(&current).await;
+        }
+        // A later marked run's taint is not this run's to lift.
+        let restorable = |key: &&String| {
+            !BOOKKEEPING[..2].contains(&key.as_str()) && now.get(*key) == after.get(*key)
+        };
+        for key in touched.iter().copied().filter(restorable).collect::<Vec<_>>() {
+            now.insert(key.clone(), before.get(key).cloned().unwrap_or_default());
+        }
+        let mut old: R = serde_json::from_value(Value::Object(now))?;
+        crate::store::adopt(&mut old, &cx.tenant.id);
+        R::restore(cx, &current, old).await.map(drop)
+    });
+    match reverted.await {
+        Ok(()) => Ok(true),
+        Err(Error::Refused(_)) => Ok(false),
+        Err(Error::Store(error)) if crate::store::is_foreign_key_violation(&error) => Ok(false),
+        Err(error) => Err(error),
+    }
+}

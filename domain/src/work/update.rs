@@ -1,0 +1,231 @@
+//! Changing a task.
+
+use super::task::Estimate;
+use super::{Outline, Priority, Task, TaskRef, TaskStatus, assignees, dependencies, notes};
+use crate::agenda::{self, Matter};
+use crate::approvals::escalations;
+use crate::memory;
+use crate::prelude::*;
+use crate::time::Day;
+use crate::trust::{narrower, widens};
+use crate::values::{Label, Link, List, Patch, Prose, Title};
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct TaskPatch {
+    /// An id, or a reference such as T-142.
+    pub task_id: TaskRef,
+    #[serde(default)]
+    pub title: Patch<Title>,
+    #[serde(default)]
+    pub description: Patch<Prose>,
+    #[serde(default)]
+    pub status: Patch<TaskStatus>,
+    #[serde(default)]
+    pub assignee: Patch<Label>,
+    #[serde(default)]
+    pub due_date: Patch<Day>,
+    #[serde(default)]
+    pub priority: Patch<Priority>,
+    /// Replaces the whole list.
+    #[serde(default)]
+    pub dependencies: Patch<List<TaskRef, 200>>,
+    #[serde(default)]
+    pub estimate_days: Patch<Estimate>,
+    #[serde(default)]
+    pub stage: Patch<Label>,
+    pub project_id: Option<ProjectId>,
+    /// Required with status blocked.
+    #[serde(default)]
+    pub blocked_reason: Patch<Prose>,
+    #[serde(default)]
+    pub outcome: Patch<Prose>,
+    /// Added to the task's notes.
+    pub note: Option<Prose>,
+}
+
+/// A checked change that has not been made yet.
+pub struct Revision {
+    pub old: Task,
+    pub new: Task,
+    pub note: Option<String>,
+}
+
+impl Revision {
+    /// Staff may start, block, complete and annotate their tasks.
+    pub fn is_within_staff_rights(&self) -> bool {
+        let Self { old, new, .. } = self;
+        let progress_only = Task {
+            status: new.status,
+            status_since: new.status_since,
+            completed_at: new.completed_at,
+            blocked_reason: new.blocked_reason.clone(),
+            outcome: new.outcome.clone(),
+            unconfirmed: new.unconfirmed.clone(),
+            ..old.clone()
+        };
+        *new == progress_only
+            && (old.status == new.status
+                || ![old.status, new.status].contains(&TaskStatus::Cancelled))
+    }
+
+    pub fn widens_confidentiality(&self, outline: &Outline) -> bool {
+        widens(
+            outline.circle(&self.old.project_id).as_ref(),
+            outline.circle(&self.new.project_id).as_ref(),
+        )
+    }
+}
+
+/// All that someone could be told or handed by way of this task.
+fn words(task: &Task) -> impl PartialEq {
+    (
+        &task.title,
+        &task.description,
+        &task.assignee,
+        &task.stage,
+        &task.blocked_reason,
+        &task.outcome,
+    )
+}
+
+pub async fn revise(cx: &Reader, outline: &Outline, patch: TaskPatch) -> Result<Revision> {
+    let old = outline.task(cx, &patch.task_id).await?;
+    let mut task = old.clone();
+    patch.title.replace("title", &mut task.title)?;
+    patch.description.write(&mut task.description);
+    patch.priority.reset(&mut task.priority);
+    patch.estimate_days.apply(&mut task.estimate_days);
+    patch.stage.write(&mut task.stage);
+    patch.outcome.write(&mut task.outcome);
+    if let Some(date) = patch.due_date.given() {
+        task.set_due_date(date.map(Into::into));
+    }
+    if let Some(id) = &patch.project_id {
+        task.project_id = outline.project(cx, id)?.id.clone();
+    }
+    if let Some(assignee) = patch.assignee.given() {
+        assignees::assign(cx, &mut task, Label::filled(assignee)).await?;
+    }
+    if (&task.assignee_id, &task.project_id) != (&old.assignee_id, &old.project_id) {
+        assignees::check_may_know(cx, outline, &task)?;
+    }
+    if let Some(references) = patch.dependencies.given() {
+        task.dependencies =
+            Stored(dependencies::resolve(cx, outline, &references.unwrap_or_default().0).await?);
+        dependencies::refuse_loop(cx, outline, &task).await?;
+    }
+
+    let mut status = task.status;
+    patch.status.replace("status", &mut status)?;
+    task.set_status(status, cx.now);
+    patch.blocked_reason.write(&mut task.blocked_reason);
+    match (status, &task.blocked_reason) {
+        (TaskStatus::Blocked, None) => {
+            return Err(Error::invalid("Status `blocked` needs a `blockedReason`."));
+        }
+        (TaskStatus::Blocked, Some(_)) => {}
+        (_, Some(_)) => return Err(Error::invalid("`blockedReason` goes with status `blocked`.")),
+        (TaskStatus::Completed, None) if old.status != status => {
+            dependencies::refuse_open(cx, outline, &task).await?
+        }
+        _ => {}
+    }
+
+    // A reason that lapses with its status is no new word.
+    let compared = Task {
+        blocked_reason: task.blocked_reason.clone().or(old.blocked_reason.clone()),
+        ..task.clone()
+    };
+    if words(&compared) != words(&old) {
+        task.unconfirmed =
+            cx.actor.taint(&old.unconfirmed, outline.circle(&task.project_id).as_ref());
+    }
+    Ok(Revision { old, new: task, note: Prose::filled(patch.note) })
+}
+
+pub async fn apply(cx: &Writer, outline: &Outline, revision: Revision) -> Result<Task> {
+    let task = save(cx, &revision.old, revision.new).await?;
+    if let Some(text) = revision.note {
+        notes::add(cx, outline, &task, text).await?;
+    }
+    Ok(task)
+}
+
+/// Stores a changed task, with what follows from its new status.
+pub(crate) async fn save(cx: &Writer, old: &Task, task: Task) -> Result<Task> {
+    let task = cx.update(old, task).await?;
+    if task.status == TaskStatus::Blocked && task.blocked_reason != old.blocked_reason {
+        agenda::raise(cx, Matter::Blocker, task.id.as_str()).await?;
+    }
+    if old.status == TaskStatus::Blocked && task.status != old.status {
+        escalations::blocker_gone(cx, &task.id).await?;
+    }
+    Ok(task)
+}
+
+/// The end of the three-attempt rule: the task that needed the failed step is blocked with the reason.
+pub async fn block(cx: &Writer, id: &TaskId, reason: String) -> Result<()> {
+    let Some(old) = cx.get::<Task>(id).await?.filter(Task::is_open) else { return Ok(()) };
+    let mut task = old.clone();
+    task.set_status(TaskStatus::Blocked, cx.now);
+    task.blocked_reason = Some(match &old.blocked_reason {
+        Some(earlier) if !earlier.contains(&reason) => {
+            format!("{} {reason}", crate::text::sentence(earlier))
+        }
+        earlier => earlier.clone().unwrap_or(reason),
+    });
+    save(cx, &old, task).await.map(drop)
+}
+
+/// The positions of `patches`, with each task after those of its dependencies that the batch also changes.
+pub async fn dependency_order(
+    cx: &Reader,
+    outline: &Outline,
+    patches: &[Option<&TaskPatch>],
+) -> Result<Vec<usize>> {
+    let mut entries = Vec::new();
+    for patch in patches {
+        let mut entry = None;
+        if let Some(patch) = patch.filter(|_| patches.len() > 1)
+            && let Ok(mut task) = Error::sort(outline.task(cx, &patch.task_id).await)?
+        {
+            if let Patch::Set(List(references)) = &patch.dependencies {
+                task.dependencies = Stored(
+                    Error::sort(dependencies::resolve(cx, outline, references).await)?
+                        .unwrap_or_default(),
+                );
+            }
+            entry = Some(task);
+        }
+        entries.push(entry);
+    }
+    let comes_first = |first: usize, then: usize| match (&entries[first], &entries[then]) {
+        (Some(a), Some(b)) => b.dependencies.contains(&a.id) || (a.id == b.id && first < then),
+        _ => false,
+    };
+    let needs = |at: &usize| (0..entries.len()).filter(|other| comes_first(*other, *at)).collect();
+    // With a loop the order is moot: the entry that closes it will be refused.
+    Ok(dependencies::in_order(0..entries.len(), needs)
+        .unwrap_or_else(|_| (0..entries.len()).collect()))
+}
+
+/// Keeps what was learned from finishing these tasks, as one memory linked to them all.
+pub async fn learn(
+    cx: &Writer,
+    outline: &Outline,
+    tasks: &[Task],
+    learnings: String,
+) -> Result<()> {
+    let readers = tasks
+        .iter()
+        .fold(None, |all, task| narrower(all.as_ref(), outline.circle(&task.project_id).as_ref()));
+    let links = tasks.iter().map(|task| Link::task(&task.id)).collect();
+    memory::learn(cx, learnings, links, readers.as_ref()).await.map(drop)
+}
+
+/// Sends and approvals that were held under paused work look again.
+pub(super) async fn suspension_changed(cx: &Writer) -> Result<()> {
+    crate::conversations::outbox::look_again(cx).await?;
+    crate::approvals::upkeep::look_again(cx).await
+}

@@ -1,0 +1,295 @@
+//! Writing to people.
+
+use aicos_domain::conversations::{
+    self, Channel, Message, MessageKind, MessageStatus, Urgency, messages, sending,
+};
+use aicos_domain::people::{self, Contact, lookup};
+use aicos_domain::runs::steps::Flow;
+use aicos_domain::store::Stored;
+use aicos_domain::text::inline;
+use aicos_domain::trust::policy::{self, Route, Sending};
+use aicos_domain::trust::{Mark, sensitive};
+use aicos_domain::values::{EmailAddress, Label, Link, LinkKind, MessageText};
+use aicos_domain::work::{Outline, TaskRef};
+use aicos_domain::{agents, files};
+
+use super::prelude::*;
+use crate::catalog::REPLY;
+use crate::gate::require;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::reviewed(REPLY, "Answer in this conversation; with none, the owner. Plain text does the same.", review_reply, post)
+            .essential()
+            .sending(),
+        Tool::reviewed("messages.send:person", "Write to a contact. Give contactId or contactQuery.", review_send, post).core().sending(),
+        Tool::reviewed(
+            "messages.draft",
+            "Prepare a message for the owner to edit and send. Use it for external people, or when asked for a draft.",
+            review_draft,
+            post,
+        )
+        .sending(),
+        Tool::reviewed("messages.send:supervisor", "Tell the owner something, on their preferred channel.", review_report, post)
+            .staff_too()
+            .sending(),
+    ]
+}
+
+type Attachments = List<FileId, 20>;
+type Links = List<Link, 20>;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Reply {
+    text: MessageText,
+    #[serde(default)]
+    attachments: Attachments,
+    task_id: Option<TaskRef>,
+    #[serde(default)]
+    linked_entities: Links,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Report {
+    text: MessageText,
+    urgency: Option<Urgency>,
+    #[serde(default)]
+    attachments: Attachments,
+    task_id: Option<TaskRef>,
+    #[serde(default)]
+    linked_entities: Links,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Letter {
+    contact_id: Option<ContactId>,
+    /// A name or an email address.
+    contact_query: Option<Label>,
+    channel: Channel,
+    text: MessageText,
+    subject: Option<Label>,
+    #[serde(default)]
+    cc: List<EmailAddress, 20>,
+    in_reply_to: Option<Label>,
+    #[serde(default)]
+    attachments: Attachments,
+    urgency: Option<Urgency>,
+    /// Blocked if the message fails.
+    task_id: Option<TaskRef>,
+    #[serde(default)]
+    linked_entities: Links,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sent {
+    conversation_id: ConversationId,
+    platform_message_id: Option<String>,
+    message_id: MessageId,
+    status: MessageStatus,
+    /// Why it has not been sent.
+    reason: Option<String>,
+}
+
+impl From<Message> for Sent {
+    fn from(message: Message) -> Self {
+        let Message { conversation_id, platform_message_id, id, status, error, .. } = message;
+        Self { conversation_id, platform_message_id, message_id: id, status, reason: error }
+    }
+}
+
+/// A message as it is put together for judgment.
+struct Outgoing {
+    to: Contact,
+    route: Route,
+    message: Message,
+    conversation: Option<ConversationId>,
+    draft: bool,
+}
+
+impl Outgoing {
+    fn new(to: Contact, route: Route, kind: MessageKind, text: String) -> Self {
+        Self {
+            message: Message::along(&route, &to.id, kind, text),
+            to,
+            route,
+            conversation: None,
+            draft: false,
+        }
+    }
+
+    async fn to_owner(cx: &Reader, text: String) -> Result<Self> {
+        let owner = people::owner(cx).await?;
+        let route = sending::route(cx, &owner, owner.usual_channel(cx), None, &[]).await?;
+        let text = match cx.is_owner() {
+            true => text,
+            false => format!(
+                "**From {}:** {text}",
+                inline(&people::get(cx, &cx.actor.contact_id).await?.name, 80)
+            ),
+        };
+        Ok(Self::new(owner, route, MessageKind::Message, text))
+    }
+
+    /// Ties it to its work and files, then asks the policy.
+    async fn judge(
+        mut self,
+        cx: &Reader,
+        attachments: Attachments,
+        task: Option<TaskRef>,
+        mut links: Links,
+    ) -> Result<(Intent, Self)> {
+        let names_task = task.is_some();
+        links.0.extend(task.map(|task| Link { kind: LinkKind::Task, id: task.0 }));
+        let links = if links.0.is_empty() {
+            links.0
+        } else {
+            Outline::load(cx).await?.resolve_links(cx, &links.0).await?
+        };
+        let files = files::get_all(cx, &attachments.0).await?;
+        let message = &mut self.message;
+        message.task_id = links.last().filter(|_| names_task).map(|link| link.id.as_str().into());
+        (message.attachments, message.linked_entities) =
+            (Stored(attachments.0), Stored(links.clone()));
+
+        let mut lines = vec![format!("To: {}", self.route.recipients[0].label())];
+        lines.extend(
+            self.route.recipients[1..]
+                .iter()
+                .map(|recipient| format!("Copy: {}", recipient.label())),
+        );
+        lines.extend(message.subject.iter().map(|subject| format!("Subject: {subject}")));
+        lines.extend(files.iter().map(|file| format!("Attached: {}", file.name)));
+        let detail = format!("{}\n\n{}", lines.join("\n"), message.text);
+        let readable = files.iter().filter_map(|file| str::from_utf8(&file.content).ok());
+        let sensitive = [detail.as_str()]
+            .into_iter()
+            .chain(readable)
+            .filter(|_| !self.route.stays_home())
+            .find_map(sensitive::find);
+
+        let access = agents::acting(cx).await?.rights.outbound(self.route.channel);
+        let rules = policy::judge(&Sending {
+            route: &self.route,
+            access,
+            mark: &cx.mark(),
+            sensitive,
+            draft: self.draft,
+        })?;
+        // A draft is worth having before its channel is connected, as long as there is an address.
+        if !self.draft
+            || cx.actor.approval_id.is_some()
+            || !self.to.channels(cx).contains(&self.route.channel)
+        {
+            sending::check_open(cx, &self.to, self.route.channel).await?;
+        }
+        let intent = Intent {
+            rules,
+            summary: Some(format!("Write to {} by {}", self.to.name, self.route.channel)),
+            detail: Some(detail),
+            route: Some(self.route.clone()),
+            task_id: message.task_id.clone(),
+            links,
+            ..Default::default()
+        };
+        Ok((intent, self))
+    }
+}
+
+async fn review_reply(cx: &Reader, reply: Reply) -> Result<(Intent, Outgoing)> {
+    let outgoing = match cx.actor.conversation_id() {
+        Some(id) => {
+            let conversation = conversations::get(cx, id).await?;
+            let asker = people::get(cx, &conversation.contact_id).await?;
+            let route = sending::route(cx, &asker, conversation.channel, None, &[]).await?;
+            Outgoing {
+                conversation: Some(conversation.id),
+                ..Outgoing::new(asker, route, MessageKind::Reply, reply.text.into())
+            }
+        }
+        None => {
+            require(cx, Scope::Send)?;
+            Outgoing::to_owner(cx, reply.text.into()).await?
+        }
+    };
+    let (mut intent, outgoing) =
+        outgoing.judge(cx, reply.attachments, reply.task_id, reply.linked_entities).await?;
+    // The only outside text that a staff member's run can have read was sent to that very person.
+    intent.excused.extend((!cx.is_owner()).then_some(Rule::MarkedRun));
+    Ok((intent, outgoing))
+}
+
+async fn review_report(cx: &Reader, report: Report) -> Result<(Intent, Outgoing)> {
+    let mut outgoing = Outgoing::to_owner(cx, report.text.into()).await?;
+    outgoing.message.urgency = report.urgency.unwrap_or_default();
+    outgoing.judge(cx, report.attachments, report.task_id, report.linked_entities).await
+}
+
+async fn review_send(cx: &Reader, letter: Letter) -> Result<(Intent, Outgoing)> {
+    review_letter(cx, letter, false).await
+}
+
+async fn review_draft(cx: &Reader, letter: Letter) -> Result<(Intent, Outgoing)> {
+    review_letter(cx, letter, true).await
+}
+
+async fn review_letter(cx: &Reader, letter: Letter, draft: bool) -> Result<(Intent, Outgoing)> {
+    let (query, in_reply_to) =
+        (Label::filled(letter.contact_query), Label::filled(letter.in_reply_to));
+    let to = match (&letter.contact_id, &query) {
+        (Some(id), None) => people::get(cx, id).await?,
+        (None, Some(query)) => lookup::resolve(cx, query).await?,
+        _ => return Err(Error::invalid("Give one of `contactId` and `contactQuery`.")),
+    };
+    if letter.channel != Channel::Email && (!letter.cc.0.is_empty() || in_reply_to.is_some()) {
+        return Err(Error::invalid("`cc` and `inReplyTo` are for email only."));
+    }
+    let address =
+        query.as_deref().and_then(lookup::address_in).filter(|_| letter.channel == Channel::Email);
+    let cc: Vec<_> = letter.cc.0.into_iter().map(String::from).collect();
+    let route = sending::route(cx, &to, letter.channel, address.as_deref(), &cc).await?;
+    let pinned = address.is_none().then(|| json!({ "contactId": to.id, "contactQuery": null }));
+
+    let mut outgoing =
+        Outgoing { draft, ..Outgoing::new(to, route, MessageKind::Message, letter.text.into()) };
+    (outgoing.message.subject, outgoing.message.urgency) =
+        (Label::filled(letter.subject), letter.urgency.unwrap_or_default());
+    if let Some(id) = in_reply_to {
+        let parent = messages::replied_to(cx, &id).await?;
+        if (&parent.contact_id, parent.channel) != (&outgoing.to.id, Channel::Email) {
+            return Err(Error::invalid("inReplyTo: that is not an email to or from this contact."));
+        }
+        cx.observe(&parent.mark);
+        let subject =
+            parent.subject.map(|subject| format!("Re: {}", subject.trim_start_matches("Re: ")));
+        outgoing.message.subject = outgoing.message.subject.take().or(subject);
+        outgoing.conversation = Some(parent.conversation_id);
+    }
+    let (intent, outgoing) =
+        outgoing.judge(cx, letter.attachments, letter.task_id, letter.linked_entities).await?;
+    Ok((Intent { pinned, ..intent }, outgoing))
+}
+
+async fn post(
+    cx: Write<'_>,
+    Outgoing { mut message, route, conversation, to, .. }: Outgoing,
+) -> Result<Sent> {
+    let asker_sees_it = to.id == cx.actor.contact_id
+        && (conversation.is_some() || route.stays_home() || cx.actor.is_own_initiative());
+    if asker_sees_it {
+        cx.steer(Flow::Replied);
+    }
+    if let Some(earlier) = sending::earlier_copy(&cx, &message).await? {
+        return Ok(earlier.into());
+    }
+    if message.kind == MessageKind::Message {
+        sending::check_limits(&cx, &route).await?;
+    }
+    // Words that the owner has read and approved are no longer a run's own.
+    message.mark = Stored(if cx.actor.approval_id.is_some() { Mark::default() } else { cx.mark() });
+    let here = cx.actor.conversation_id().filter(|_| route.stays_home() && cx.is_owner()).cloned();
+    Ok(sending::post(&cx, message, conversation.or(here), cx.sanction.clone()).await?.into())
+}

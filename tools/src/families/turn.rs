@@ -1,0 +1,128 @@
+//! Tools about the turn itself: asking, staying silent, the time, and finding more tools.
+
+use aicos_domain::agents;
+use aicos_domain::conversations::questions::{self, NewQuestion};
+use aicos_domain::runs::steps::Flow;
+use aicos_domain::text::fold;
+use aicos_domain::time::Zone;
+use aicos_domain::values::{Prose, Title};
+
+use super::prelude::*;
+use crate::catalog;
+
+const MOST_LOADED: usize = 5;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::write(
+            "ask_owner",
+            "Ask the owner to decide something, and wait for the answer.",
+            ask_owner,
+        )
+        .core()
+        .needs(Scope::Send),
+        Tool::read("no_response", "End the turn without a message.", no_response).essential(),
+        Tool::read("time.now", "The date, weekday and time, here or in another zone.", time_now)
+            .staff_too(),
+        Tool::read(
+            "tools.search",
+            "Load more tools for your next step, by name or purpose.",
+            search,
+        )
+        .essential(),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Asked {
+    question_id: QuestionId,
+    code: String,
+    status: &'static str,
+}
+
+async fn ask_owner(cx: Write<'_>, new: NewQuestion) -> Result<Asked> {
+    let question = questions::ask(&cx, new).await?;
+    cx.steer(Flow::Wait);
+    Ok(Asked { question_id: question.id, code: question.code, status: "waiting" })
+}
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Silence {
+    reason: Option<Prose>,
+}
+
+async fn no_response(cx: Read<'_>, silence: Silence) -> Result<Silence> {
+    cx.steer(Flow::End);
+    Ok(silence)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Where {
+    timezone: Option<Zone>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Now {
+    date: String,
+    weekday: String,
+    time: String,
+    timezone: &'static str,
+    iso: String,
+}
+
+async fn time_now(cx: Read<'_>, place: Where) -> Result<Now> {
+    let zone = place.timezone.map_or(cx.zone(), |zone| zone.0);
+    let as_text = |format: &str| cx.now.local(zone).format(format).to_string();
+    Ok(Now {
+        date: as_text("%F"),
+        weekday: as_text("%A"),
+        time: as_text("%R"),
+        timezone: zone.name(),
+        iso: as_text("%FT%T%:z"),
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Query {
+    query: Title,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Loaded {
+    name: &'static str,
+    description: &'static str,
+}
+
+async fn search(cx: Read<'_>, args: Query) -> Result<Vec<Loaded>> {
+    let rights = agents::acting(&cx).await?.rights;
+    let query = fold(args.query.as_str());
+    let asked = stems(&query);
+    let score = |tool: &Tool| {
+        let hits = |text: &str| asked.iter().filter(|stem| stems(text).contains(stem)).count();
+        let named = catalog::model_name(&query).contains(&catalog::model_name(tool.name));
+        100 * usize::from(named) + 3 * hits(tool.name) + hits(&fold(tool.description))
+    };
+    let granted = catalog::all().filter(|tool| catalog::is_granted(&cx, &rights, tool));
+    let mut found: Vec<_> =
+        granted.map(|tool| (score(tool), tool)).filter(|(score, _)| *score > 0).collect();
+    found.sort_by_key(|(score, tool)| (std::cmp::Reverse(*score), tool.core));
+    found.truncate(MOST_LOADED);
+    cx.steer(Flow::Load(found.iter().map(|(_, tool)| tool.name.into()).collect()));
+    Ok(found
+        .into_iter()
+        .map(|(_, tool)| Loaded { name: tool.name, description: tool.description })
+        .collect())
+}
+
+/// The first five letters of each telling word, so that "reminders" meets "remind".
+fn stems(text: &str) -> Vec<String> {
+    const FILLERS: [&str; 8] = ["the", "and", "for", "with", "that", "from", "one", "its"];
+    let words = text
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| word.len() > 2 && !FILLERS.contains(word));
+    words.map(|word| word.trim_end_matches('s').chars().take(5).collect()).collect()
+}

@@ -1,0 +1,232 @@
+//! Allow, ask or deny. This module alone can make a [`Permit`].
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use aicos_domain::agents::{self, ToolMode};
+use aicos_domain::approvals::standing::{self, Asking};
+use aicos_domain::approvals::{ApprovalKind, HeldCall, cards};
+use aicos_domain::conversations::outbox::Sanction;
+use aicos_domain::runs::steps::{Flow, Outcome};
+use aicos_domain::store::{Reader, Writer};
+use aicos_domain::trust::policy::Rule;
+use aicos_domain::trust::{Role, Scope};
+use aicos_domain::{Error, Result};
+use serde_json::Value;
+
+use super::{Gate, Once};
+use crate::Tool;
+use crate::tool::{Change, Handler, Intent};
+
+/// Proof that a call has passed the gate. No handler runs without one.
+pub struct Permit<'a, C> {
+    cx: &'a C,
+    pub gate: &'a Gate,
+    /// The authority that any message is queued with.
+    pub sanction: Sanction,
+    flow: &'a OnceLock<Flow>,
+}
+
+impl<C> Permit<'_, C> {
+    /// Tells the calling run what this call means for it.
+    pub fn steer(&self, flow: Flow) {
+        self.flow.get_or_init(|| flow);
+    }
+}
+
+impl<C> Deref for Permit<'_, C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        self.cx
+    }
+}
+
+pub struct Passage {
+    pub outcome: Outcome,
+    /// Why it was allowed, held or refused, for the receipt.
+    pub authority: String,
+    pub flow: Flow,
+}
+
+pub fn require(cx: &Reader, scope: Scope) -> Result<()> {
+    match cx.actor.scopes.contains(&scope) {
+        true => Ok(()),
+        false => {
+            Err(Error::denied(format!("This needs the `{scope}` scope, which the token lacks.")))
+        }
+    }
+}
+
+/// Refuses an actor who may not use the tool at all. Otherwise says whether the owner wants to be asked.
+pub(super) async fn admit(cx: &Reader, tool: &Tool) -> Result<bool> {
+    let name = tool.name;
+    match cx.role {
+        Role::Outsider => {
+            return Err(Error::denied("Only the owner and internal contacts can use AICOS."));
+        }
+        Role::Staff if !tool.open_to_staff => {
+            return Err(Error::denied(format!(
+                "Staff cannot use {name}. To ask the owner, use messages.send:supervisor."
+            )));
+        }
+        Role::Staff | Role::Owner => {}
+    }
+    if !tool.open_to_models && !cx.actor.is_person() {
+        return Err(Error::denied(format!("Only a person can use {name}, in Boardroom.")));
+    }
+    tool.scope.map_or(Ok(()), |scope| require(cx, scope))?;
+    if !cx.actor.is_model() || !tool.is_adjustable() {
+        return Ok(false);
+    }
+    match agents::acting(cx).await?.rights.mode(name) {
+        ToolMode::Never => Err(Error::denied(format!("The owner has switched {name} off."))),
+        mode => Ok(mode == ToolMode::Ask),
+    }
+}
+
+/// Runs a read that needs nobody's say. `None` means that it must go the way of a write, to ask.
+pub(super) async fn read(
+    gate: &Gate,
+    cx: &Reader,
+    tool: &Tool,
+    arguments: &Value,
+) -> Result<Option<Passage>> {
+    let must_ask = admit(cx, tool).await?;
+    let (Handler::Read(run), false) = (&tool.handler, must_ask) else { return Ok(None) };
+    let flow = OnceLock::new();
+    let result =
+        run(Permit { cx, gate, sanction: Sanction::default(), flow: &flow }, arguments).await?;
+    Ok(Some(Passage {
+        outcome: Outcome::Done(result),
+        authority: by_role(cx),
+        flow: flow.into_inner().unwrap_or_default(),
+    }))
+}
+
+pub(super) async fn write(
+    gate: &Gate,
+    cx: &Writer,
+    tool: &'static Tool,
+    arguments: &Value,
+    once: &Once<'_>,
+) -> Result<Passage> {
+    let (intent, change) = review(cx, tool, arguments).await?;
+    let mut sanction =
+        Sanction { answered: [&intent.rules[..], &intent.excused].concat(), standing_id: None };
+    let asking = Asking {
+        tool: tool.name,
+        rules: &intent.rules,
+        route: intent.route.as_ref(),
+        amount: None,
+    };
+    let authority = if let Once::Approved { id, call, .. } = once {
+        check_unchanged(call, &intent)?;
+        id.to_string()
+    } else if intent.rules.is_empty() {
+        by_role(cx)
+    } else if let Some(id) = standing::spend(cx, &asking).await? {
+        sanction.standing_id.insert(id).to_string()
+    } else {
+        let authority = intent.rules.iter().map(|rule| rule.as_str()).collect::<Vec<_>>().join(",");
+        let card = cards::hold(cx, intent.kind, held(tool, arguments, intent)).await?;
+        return Ok(Passage {
+            outcome: Outcome::Awaiting(card.id),
+            authority,
+            flow: Flow::Continue,
+        });
+    };
+    let flow = OnceLock::new();
+    let result = change(Permit { cx, gate, sanction, flow: &flow }).await?;
+    Ok(Passage {
+        outcome: Outcome::Done(result),
+        authority,
+        flow: flow.into_inner().unwrap_or_default(),
+    })
+}
+
+/// A call as it would stand on a card, if its actor may make it at all. Nothing is run.
+pub async fn preview(
+    cx: &Reader,
+    tool: &'static Tool,
+    arguments: &Value,
+) -> Result<(ApprovalKind, HeldCall)> {
+    let (intent, _) = review(cx, tool, arguments).await?;
+    Ok((intent.kind, held(tool, arguments, intent)))
+}
+
+async fn review(cx: &Reader, tool: &'static Tool, arguments: &Value) -> Result<(Intent, Change)> {
+    let must_ask = admit(cx, tool).await?;
+    let (mut intent, change) = match &tool.handler {
+        Handler::Write(review) => review(cx, arguments).await?,
+        Handler::Read(run) => {
+            let arguments = arguments.clone();
+            let change: Change = Box::new(move |Permit { cx, gate, sanction, flow }| {
+                Box::pin(async move {
+                    run(Permit { cx: &**cx, gate, sanction, flow }, &arguments).await
+                })
+            });
+            (Intent::default(), change)
+        }
+    };
+    intent.rules.extend(must_ask.then_some(Rule::ToolSetToAsk));
+    intent.rules.retain(|rule| !intent.excused.contains(rule));
+    Ok((intent, change))
+}
+
+/// An approval answers the asks that the owner was shown, for the recipients that they were shown.
+fn check_unchanged(approved: &HeldCall, now: &Intent) -> Result<()> {
+    if approved.route.as_ref().zip(now.route.as_ref()).is_some_and(|(then, now)| !then.same_as(now))
+    {
+        return Err(Error::conflict("The recipient's address has changed since it was approved."));
+    }
+    // The card's mark is that of the whole run, which may have read more after making this call.
+    let shown = |rule: &&Rule| {
+        approved.rules.contains(rule)
+            || matches!(rule, Rule::MarkedRun | Rule::ConfidentialWork | Rule::ToolSetToAsk)
+    };
+    match now.rules.iter().find(|rule| !shown(rule)) {
+        Some(rule) => Err(Error::conflict(format!(
+            "Something has changed since it was approved. {}",
+            rule.explanation()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn held(tool: &Tool, arguments: &Value, intent: Intent) -> HeldCall {
+    let mut arguments = arguments.clone();
+    if let Some(pinned) = &intent.pinned {
+        json_patch::merge(&mut arguments, pinned);
+    }
+    HeldCall {
+        tool: tool.name.into(),
+        summary: intent.summary.unwrap_or_else(|| format!("Use {}", tool.name)),
+        detail: intent.detail.unwrap_or_else(|| in_words(&arguments).join("\n")),
+        arguments,
+        rules: intent.rules,
+        route: intent.route,
+        task_id: intent.task_id,
+        linked_entities: intent.links,
+        outcome: None,
+    }
+}
+
+/// Arguments as lines of "name: value", with nothing left out.
+fn in_words(json: &Value) -> Vec<String> {
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::Array(items) if items.iter().any(Value::is_object) => in_words(value),
+        _ => vec![format!("{name}: {}", in_words(value).join(", "))],
+    };
+    match json {
+        Value::Object(fields) => fields.iter().flat_map(field).collect(),
+        Value::Array(items) => items.iter().flat_map(in_words).collect(),
+        Value::String(text) => vec![text.clone()],
+        Value::Null => vec!["(none)".into()],
+        other => vec![other.to_string()],
+    }
+}
+
+fn by_role(cx: &Reader) -> String {
+    if cx.is_owner() { "owner" } else { "staff" }.into()
+}

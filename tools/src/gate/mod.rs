@@ -1,0 +1,192 @@
+//! The gate. For each call: hook, actor, arguments, then allow, ask or deny; run; receipt; all in one commit.
+
+mod authority;
+mod first_attempt;
+mod once;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use aicos_domain::conversations::Channel;
+use aicos_domain::ports::{ModelEndpoint, PolicyHook, Transport};
+use aicos_domain::receipts::{self, Entry, Verdict};
+use aicos_domain::runs::steps::{CallResult, Flow, Outcome};
+use aicos_domain::store::{Reader, Store, Writer};
+use aicos_domain::trust::Actor;
+use aicos_domain::{Error, Refusal, Result, connections, parse};
+use serde_json::{Value, json};
+
+use self::authority::Passage;
+pub(crate) use self::authority::{Permit, preview, require};
+pub use self::once::Once;
+use crate::tool::Record;
+use crate::{Tool, catalog};
+
+/// What the operator has wired in.
+#[derive(Default)]
+pub struct Services {
+    pub transports: BTreeMap<Channel, Arc<dyn Transport>>,
+    pub hook: Option<Arc<dyn PolicyHook>>,
+    /// For tenants that have connected no model of their own.
+    pub default_model: Option<ModelEndpoint>,
+    /// How long a sending tool waits for the first attempt.
+    pub delivery_wait: Duration,
+    /// The address used in links, without a trailing slash.
+    pub public_url: String,
+}
+
+#[derive(Clone)]
+pub struct Gate {
+    store: Store,
+    services: Arc<Services>,
+}
+
+impl Gate {
+    pub fn new(store: Store, services: Services) -> Self {
+        Self { store, services: Arc::new(services) }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.services
+    }
+
+    /// The tenant's own model, or else the operator's. The two are never mixed, so neither's key reaches the other.
+    pub async fn model(&self, cx: &Reader) -> Result<Option<ModelEndpoint>> {
+        Ok(connections::open(cx, connections::MODEL)
+            .await?
+            .or_else(|| self.services.default_model.clone()))
+    }
+
+    /// A refusal is an outcome. `Err` means that the call was interrupted and left no trace.
+    pub async fn call(
+        &self,
+        actor: &Actor,
+        name: &str,
+        arguments: &Value,
+        once: Once<'_>,
+    ) -> Result<Outcome> {
+        let tool = match Error::sort(self.screen(actor, name, arguments).await)? {
+            Ok(tool) => tool,
+            Err(refusal) => return self.refuse(actor, name, refusal, once).await,
+        };
+        // Reads run beside the writers, and take the write lock only for their receipt.
+        let mut early = None;
+        if tool.is_read() {
+            let cx = self.store.read(actor).await?;
+            early = Error::sort(authority::read(self, &cx, tool, arguments).await)?
+                .transpose()
+                .map(|it| (it, cx.mark()));
+            if let Some((passage, _)) = early.take_if(|_| tool.record == Record::Nothing) {
+                return Ok(passage.map_or_else(Outcome::Refused, |passage| passage.outcome));
+            }
+        }
+
+        let cx = self.store.write(actor).await?;
+        let mut result = match once.earlier(&cx, tool, arguments).await? {
+            Some(outcome) => {
+                drop(cx);
+                CallResult { tool: tool.name.into(), outcome, flow: Flow::Continue }
+            }
+            None => {
+                let passage = match early {
+                    Some((passage, mark)) => {
+                        cx.observe(&mark);
+                        passage
+                    }
+                    None => Error::sort(
+                        cx.savepoint(authority::write(self, &cx, tool, arguments, &once)).await,
+                    )?,
+                };
+                record(cx, Some(tool), arguments, passage, &once).await?
+            }
+        };
+        if tool.sends && first_attempt::wait(self, actor, &mut result.outcome).await? {
+            once.amend(self, actor, &result).await?;
+        }
+        Ok(result.outcome)
+    }
+
+    /// As [`Gate::call`], for a caller to whom a refusal is simply an error.
+    pub async fn run(&self, actor: &Actor, name: &str, arguments: Value) -> Result<Value> {
+        match self.call(actor, name, &arguments, Once::Unkeyed).await? {
+            Outcome::Refused(refusal) => Err(refusal.into()),
+            outcome => Ok(outcome.to_json()),
+        }
+    }
+
+    /// Records a call that never got as far as its tool.
+    pub async fn refuse(
+        &self,
+        actor: &Actor,
+        name: &str,
+        refusal: Refusal,
+        once: Once<'_>,
+    ) -> Result<Outcome> {
+        let cx = self.store.write(actor).await?;
+        if once.is_spent(&cx).await? {
+            return Ok(Outcome::Refused(refusal));
+        }
+        Ok(record(cx, catalog::find(name).ok(), &Value::Null, Err(refusal), &once).await?.outcome)
+    }
+
+    /// The checks that come before any transaction, since the hook is a network call.
+    async fn screen(&self, actor: &Actor, name: &str, arguments: &Value) -> Result<&'static Tool> {
+        let tool = catalog::find(name)?;
+        if !arguments.is_object() {
+            return Err(Error::invalid("The arguments must be a JSON object."));
+        }
+        parse::refuse_nul(arguments)?;
+        // Stopping only takes power away, and must work when the hook is what is broken.
+        let stopping = tool.name == "emergency_stop" && arguments["stopped"] == true;
+        if let Some(hook) =
+            self.services.hook.as_ref().filter(|_| tool.record != Record::Nothing && !stopping)
+        {
+            let arguments = if tool.record == Record::Whole { arguments } else { &Value::Null };
+            let call = json!({ "tool": tool.name, "arguments": arguments, "actor": actor });
+            hook.review(&call).await.map_err(|reason| {
+                Error::denied(format!("The policy hook refused this call: {reason}"))
+            })?;
+        }
+        Ok(tool)
+    }
+}
+
+/// Commits the call's changes with its receipt and its saved result.
+async fn record(
+    cx: Writer,
+    tool: Option<&Tool>,
+    arguments: &Value,
+    passage: Result<Passage, Refusal>,
+    once: &Once<'_>,
+) -> Result<CallResult> {
+    let Passage { outcome, authority, flow } = passage.unwrap_or_else(|refusal| Passage {
+        authority: refusal.code.to_string(),
+        outcome: Outcome::Refused(refusal),
+        flow: Flow::Continue,
+    });
+    let action = tool.map_or("unknown", |tool| tool.name);
+    let (verdict, result) = match &outcome {
+        // What was read is still there to read; a copy in every receipt would only be bulk.
+        Outcome::Done(_) if tool.is_some_and(Tool::is_read) => (Verdict::Allowed, Value::Null),
+        Outcome::Done(result) => {
+            (Verdict::Allowed, json!({ "id": result.get("id").or(result.get("messageId")) }))
+        }
+        Outcome::Awaiting(_) => (Verdict::Asked, outcome.to_json()),
+        Outcome::Refused(_) => (Verdict::Refused, outcome.to_json()),
+    };
+    let content = match tool.map(|tool| tool.record) {
+        Some(Record::NameOnly) => Value::Null,
+        _ => json!({ "arguments": arguments, "result": result }),
+    };
+    tracing::debug!(tenant = %cx.tenant.id, tool = action, %verdict, "call");
+    receipts::write(&cx, Entry { action, verdict, authority, content }).await?;
+    let result = CallResult { tool: action.into(), outcome, flow };
+    once.save(&cx, arguments, &result).await?;
+    cx.commit().await?;
+    Ok(result)
+}

@@ -1,0 +1,10 @@
+//! The catalog of tools, and the gate: the only way to run one, for models and people alike.
+
+pub mod catalog;
+mod families;
+mod gate;
+mod schema;
+mod tool;
+
+pub use gate::{Gate, Once, Services};
+pub use tool::Tool;

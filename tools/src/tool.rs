@@ -1,0 +1,231 @@
+//! One typed definition of a tool, from which its model schema, REST route and OpenAPI entry follow.
+
+use aicos_domain::Result;
+use aicos_domain::approvals::ApprovalKind;
+use aicos_domain::ids::TaskId;
+use aicos_domain::parse::parse;
+use aicos_domain::store::{Reader, Writer};
+use aicos_domain::trust::Scope;
+use aicos_domain::trust::policy::{Route, Rule};
+use aicos_domain::values::Link;
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::gate::Permit;
+use crate::schema;
+
+pub struct Tool {
+    pub name: &'static str,
+    /// What the model reads.
+    pub description: &'static str,
+    /// What a token must hold. `None` is for the tools that a run cannot do without.
+    pub scope: Option<Scope>,
+    pub open_to_staff: bool,
+    pub open_to_models: bool,
+    /// Offered in every request. The rest are loaded by `tools.search`.
+    pub core: bool,
+    pub(crate) record: Record,
+    /// The result names a message, whose first attempt is worth a short wait.
+    pub(crate) sends: bool,
+    pub(crate) handler: Handler,
+    arguments: fn() -> Value,
+    result: fn() -> Value,
+}
+
+/// How much of a call the receipt and the policy hook see.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Record {
+    Whole,
+    /// The arguments or the result hold a secret.
+    NameOnly,
+    /// A person looking at state, which pages poll.
+    Nothing,
+}
+
+type ReadFn =
+    dyn for<'a> Fn(Permit<'a, Reader>, &'a Value) -> BoxFuture<'a, Result<Value>> + Send + Sync;
+type ReviewFn =
+    dyn for<'a> Fn(&'a Reader, &'a Value) -> BoxFuture<'a, Result<(Intent, Change)>> + Send + Sync;
+
+/// A checked change, which only a permit can set off.
+pub(crate) type Change =
+    Box<dyn for<'a> FnOnce(Permit<'a, Writer>) -> BoxFuture<'a, Result<Value>> + Send>;
+
+pub(crate) enum Handler {
+    Read(Box<ReadFn>),
+    Write(Box<ReviewFn>),
+}
+
+/// What a call would do, as far as authority is concerned.
+#[derive(Default)]
+pub(crate) struct Intent {
+    /// The reasons to ask the owner first.
+    pub rules: Vec<Rule>,
+    /// Reasons that do not count for this call, now or at the moment of sending.
+    pub excused: Vec<Rule>,
+    pub kind: ApprovalKind,
+    pub summary: Option<String>,
+    pub detail: Option<String>,
+    /// A merge patch that fixes what was looked up, so that an approval binds the very recipient.
+    pub pinned: Option<Value>,
+    pub route: Option<Route>,
+    pub task_id: Option<TaskId>,
+    pub links: Vec<Link>,
+}
+
+impl Intent {
+    pub fn asking_if(applies: bool, rule: Rule, summary: String) -> Self {
+        Self {
+            rules: applies.then_some(rule).into_iter().collect(),
+            summary: Some(summary),
+            ..Default::default()
+        }
+    }
+}
+
+/// An `async fn(context, arguments) -> Result<output>` whose future may borrow the context.
+pub(crate) trait Step<C, A, O>:
+    Fn(C, A) -> Self::Future + Copy + Send + Sync + 'static
+{
+    type Future: Future<Output = Result<O>> + Send;
+}
+
+impl<C, A, O, F, Fut> Step<C, A, O> for F
+where
+    F: Fn(C, A) -> Fut + Copy + Send + Sync + 'static,
+    Fut: Future<Output = Result<O>> + Send,
+{
+    type Future = Fut;
+}
+
+pub(crate) trait Arguments: DeserializeOwned + JsonSchema + Send + 'static {}
+impl<T: DeserializeOwned + JsonSchema + Send + 'static> Arguments for T {}
+
+pub(crate) trait Output: Serialize + JsonSchema + 'static {}
+impl<T: Serialize + JsonSchema + 'static> Output for T {}
+
+impl Tool {
+    pub(crate) fn read<A: Arguments, O: Output>(
+        name: &'static str,
+        description: &'static str,
+        run: impl for<'a> Step<Permit<'a, Reader>, A, O>,
+    ) -> Self {
+        let handler = Handler::Read(Box::new(move |permit, json| {
+            Box::pin(async move {
+                let arguments = parse(json)?;
+                Ok(serde_json::to_value(run(permit, arguments).await?)?)
+            })
+        }));
+        Self::new::<A, O>(name, description, Scope::Read, handler)
+    }
+
+    /// A change that gives the gate nothing of its own to weigh.
+    pub(crate) fn write<A: Arguments, O: Output>(
+        name: &'static str,
+        description: &'static str,
+        run: impl for<'a> Step<Permit<'a, Writer>, A, O>,
+    ) -> Self {
+        async fn as_given<A>(_: &Reader, arguments: A) -> Result<(Intent, A)> {
+            Ok((Intent::default(), arguments))
+        }
+        Self::reviewed(name, description, as_given::<A>, run)
+    }
+
+    /// A change that is first resolved, without writing, into an intent for the gate and a plan for `run`.
+    pub(crate) fn reviewed<A: Arguments, P: Send + 'static, O: Output>(
+        name: &'static str,
+        description: &'static str,
+        review: impl for<'a> Step<&'a Reader, A, (Intent, P)>,
+        run: impl for<'a> Step<Permit<'a, Writer>, P, O>,
+    ) -> Self {
+        let handler = Handler::Write(Box::new(move |cx, json| {
+            Box::pin(async move {
+                let arguments = parse(json)?;
+                let (intent, plan) = review(cx, arguments).await?;
+                let change: Change = Box::new(move |permit| {
+                    Box::pin(async move { Ok(serde_json::to_value(run(permit, plan).await?)?) })
+                });
+                Ok((intent, change))
+            })
+        }));
+        Self::new::<A, O>(name, description, Scope::Write, handler)
+    }
+
+    fn new<A: JsonSchema, O: JsonSchema>(
+        name: &'static str,
+        description: &'static str,
+        scope: Scope,
+        handler: Handler,
+    ) -> Self {
+        Self {
+            name,
+            description,
+            scope: Some(scope),
+            open_to_staff: false,
+            open_to_models: true,
+            core: false,
+            record: Record::Whole,
+            sends: false,
+            handler,
+            arguments: schema::of::<A>,
+            result: schema::of::<O>,
+        }
+    }
+
+    pub(crate) fn core(self) -> Self {
+        Self { core: true, ..self }
+    }
+
+    pub(crate) fn staff_too(self) -> Self {
+        Self { open_to_staff: true, ..self }
+    }
+
+    pub(crate) fn needs(self, scope: Scope) -> Self {
+        Self { scope: Some(scope), ..self }
+    }
+
+    /// Needs no scope and cannot be switched off.
+    pub(crate) fn essential(self) -> Self {
+        Self { scope: None, ..self.core().staff_too() }
+    }
+
+    pub(crate) fn people_only(self) -> Self {
+        Self { open_to_models: false, ..self }
+    }
+
+    pub(crate) fn admin(self) -> Self {
+        self.people_only().needs(Scope::Admin)
+    }
+
+    pub(crate) fn secret(self) -> Self {
+        Self { record: Record::NameOnly, ..self.admin() }
+    }
+
+    pub(crate) fn status_view(self) -> Self {
+        Self { record: Record::Nothing, ..self.people_only() }
+    }
+
+    pub(crate) fn sending(self) -> Self {
+        Self { sends: true, scope: self.scope.map(|_| Scope::Send), ..self }
+    }
+
+    pub fn arguments_schema(&self) -> Value {
+        (self.arguments)()
+    }
+
+    pub fn result_schema(&self) -> Value {
+        (self.result)()
+    }
+
+    pub fn is_read(&self) -> bool {
+        matches!(self.handler, Handler::Read(_))
+    }
+
+    /// The owner can set it to always, ask or never.
+    pub fn is_adjustable(&self) -> bool {
+        self.open_to_models && self.scope.is_some()
+    }
+}
