@@ -4,6 +4,7 @@ use crate::agents::Agent;
 use crate::conversations::Channel;
 use crate::people::{Address, Classification, Contact};
 use crate::prelude::*;
+use crate::runs::RunKind;
 use crate::settings::Settings;
 use crate::store::{Due, Store};
 use crate::time::Zone;
@@ -46,6 +47,10 @@ text_enum! {
 }
 
 impl Pause {
+    pub fn holds_back(self, kind: RunKind) -> bool {
+        self == Self::OutOfCredit || matches!(kind, RunKind::Cycle | RunKind::Judgment)
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             Self::OutOfCredit => {
@@ -105,6 +110,7 @@ pub async fn found(store: &Store, new: NewTenant, kind: TokenKind) -> Result<Fou
     .await?;
     cx.create(Agent { id: tenant.agent_id, name: "AICOS".into(), ..Default::default() }).await?;
     work::projects::create_inbox(&cx).await?;
+    cx.signal(crate::store::Topic::Timers);
     let token = NewToken {
         contact_id: tenant.owner_id.clone(),
         kind,

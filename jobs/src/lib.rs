@@ -1,1 +1,59 @@
+//! The work that goes on by itself: the agent loop, the cycle, delivery and timers.
 
+mod agent;
+mod cycle;
+mod delivery;
+mod queues;
+mod workers;
+
+use std::sync::Arc;
+
+use aicos_domain::ports::Model;
+use aicos_domain::store::Store;
+use aicos_domain::{Result, receipts};
+use aicos_tools::Gate;
+use tokio_util::sync::CancellationToken;
+
+pub use self::queues::Queue;
+pub use self::workers::Workers;
+
+#[derive(Clone)]
+pub struct Engine {
+    gate: Gate,
+    model: Arc<dyn Model>,
+    shutdown: CancellationToken,
+}
+
+impl Engine {
+    pub fn new(gate: Gate, model: Arc<dyn Model>) -> Self {
+        Self { gate, model, shutdown: CancellationToken::new() }
+    }
+
+    fn store(&self) -> &Store {
+        self.gate.store()
+    }
+
+    /// Does everything that is due, one piece at a time, until nothing is.
+    pub async fn drain(&self) -> Result<()> {
+        self.drain_only(Queue::ALL).await
+    }
+
+    pub async fn drain_only(&self, queues: &[Queue]) -> Result<()> {
+        let mut worked = true;
+        while std::mem::take(&mut worked) {
+            for queue in queues {
+                for (tenant, id, _) in queue
+                    .upcoming(self.store(), 100)
+                    .await?
+                    .iter()
+                    .filter(|(.., at)| *at <= self.store().now())
+                {
+                    queue.work_on(self, tenant, id).await?;
+                    worked = true;
+                }
+            }
+        }
+        while receipts::chain::seal(self.store()).await? {}
+        Ok(())
+    }
+}

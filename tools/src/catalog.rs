@@ -101,6 +101,13 @@ pub fn offer(cx: &Reader, rights: &Rights, loaded: &[&str]) -> Vec<ToolSpec> {
     granted.map(|listed| listed.spec.get_or_init(|| spec(listed)).clone()).collect()
 }
 
+/// The names of the granted tools that are not offered until they are loaded.
+pub fn loadable(cx: &Reader, rights: &Rights) -> Vec<&'static str> {
+    let loadable =
+        CATALOG.iter().filter(|listed| !listed.tool.core && is_granted(cx, rights, &listed.tool));
+    loadable.map(|listed| listed.model_name.as_str()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;

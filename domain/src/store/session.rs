@@ -156,6 +156,12 @@ impl Writer {
         lock(&self.topics).insert(topic);
     }
 
+    /// Goes on in the same transaction as another actor, who sees what has been written so far.
+    pub async fn act_as(&mut self, actor: &Actor) -> Result<()> {
+        self.reader = self.reader.seen_by(actor).await?;
+        Ok(())
+    }
+
     /// Does `work` wholly or not at all, without ending the transaction.
     pub async fn savepoint<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.bracket(work, Result::is_ok).await

@@ -141,15 +141,37 @@ pub async fn dealings(cx: &Reader, person: &crate::people::Contact) -> Result<De
 
 /// The stages in use, most common first.
 pub async fn stages(cx: &Reader, most: u64) -> Result<Vec<String>> {
-    let staged = Outline::load(cx)
+    commonest(cx, Column::Stage, Condition::all(), most).await
+}
+
+/// The names on open tasks that match no contact, most common first.
+pub async fn unlinked_assignees(cx: &Reader, most: u64) -> Result<Vec<String>> {
+    commonest(
+        cx,
+        Column::Assignee,
+        Condition::all().add(Column::AssigneeId.is_null()).add(Column::Urgency.is_not_null()),
+        most,
+    )
+    .await
+}
+
+async fn commonest(
+    cx: &Reader,
+    column: Column,
+    among: Condition,
+    most: u64,
+) -> Result<Vec<String>> {
+    let filled = Outline::load(cx)
         .await?
         .for_digest(cx)
         .tasks(cx, |_| true)
-        .filter(Column::Stage.is_not_null());
-    let stages = staged
+        .filter(among)
+        .filter(column.is_not_null());
+    let values = filled
         .select_only()
-        .column(Column::Stage)
-        .group_by(Column::Stage)
-        .order_by_desc(Column::Stage.count());
-    Ok(stages.order_by_asc(Column::Stage).limit(most).into_tuple().all(&cx.db()).await?)
+        .column(column)
+        .group_by(column)
+        .order_by_desc(column.count())
+        .order_by_asc(column);
+    Ok(values.limit(most).into_tuple().all(&cx.db()).await?)
 }

@@ -235,3 +235,12 @@ async fn detail(
         tasks: tasks(cx, outline, rows).await?,
     })
 }
+
+/// The names of the first few open tasks that wait on this one.
+pub async fn dependants(cx: &Reader, outline: &Outline, task: &Task) -> Result<Vec<String>> {
+    let waiting = outline
+        .open_tasks(cx)
+        .filter(task::Column::Dependencies.like(crate::text::anywhere(task.id.as_str())));
+    let waiting = waiting.order_by_asc(task::Column::Number).limit(10).all(&cx.db()).await?;
+    Ok(waiting.iter().map(|task| dependencies::mention(cx, outline, task)).collect())
+}

@@ -1,0 +1,165 @@
+//! One request to the model: reserve its cost, make it, and store the answer before anything acts on it.
+
+use std::collections::HashSet;
+
+use aicos_domain::ports::{Answer, Completion, ModelError, Prompt, Usage};
+use aicos_domain::runs::steps::Entry;
+use aicos_domain::store::Writer;
+use aicos_domain::tenants::Pause;
+use aicos_domain::text::sentence;
+use aicos_domain::{Error, Result, retry, spend};
+use aicos_tools::catalog;
+
+use super::ending::Ending;
+use super::journal::Journal;
+use super::written_calls::{self, Reading};
+use super::{Profile, Then, Turn, prompt};
+use crate::cycle;
+
+/// Prose runs to about four bytes a token. Half that keeps a reservation above the real cost.
+const BYTES_PER_TOKEN_AT_WORST: u64 = 2;
+const BYTES_PER_TOKEN: u64 = 4;
+const MOST_CALLS_PER_STEP: usize = 50;
+
+pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
+    let cx = turn.write().await?;
+    if let Some(limit) = exceeded_limit(turn, &cx).await? {
+        return Ok(Then::End(Ending::GaveUp(format!("It reached its limit of {limit}."))));
+    } else if cx.tenant.pause == Some(Pause::OutOfCredit) {
+        return Ok(Then::End(Ending::Hindered(Pause::OutOfCredit.explanation().into())));
+    }
+    let endpoint = turn
+        .engine
+        .gate
+        .model(&cx)
+        .await?
+        .ok_or_else(|| Error::conflict("The model has been disconnected."))?;
+    let prompt = prompt::build(&cx, &turn.run, &turn.journal).await?;
+    let most = Usage {
+        input_tokens: size(&prompt) / BYTES_PER_TOKEN_AT_WORST,
+        output_tokens: prompt.max_output_tokens.into(),
+        cached_tokens: 0,
+    };
+    turn.lease.run(&cx).await?;
+    let reserved = spend::reserve(&cx, &turn.run.id, &endpoint.name, most).await?;
+    cx.commit().await?;
+
+    let completion = turn
+        .engine
+        .shutdown
+        .run_until_cancelled(turn.engine.model.complete(&endpoint, &prompt))
+        .await;
+    let completion = completion.ok_or(Error::Stopped)?;
+
+    let cx = turn.write().await?;
+    let then = match completion {
+        Ok(completion) => {
+            let usage = completion.usage.unwrap_or_else(|| estimate(&prompt, &completion.answer));
+            spend::settle(&cx, &reserved, usage, completion.usage.is_none()).await?;
+            turn.lease
+                .record(&cx, turn.journal.next_place(), entry(completion, &turn.journal))
+                .await?;
+            Then::GoOn
+        }
+        Err(error) => {
+            tracing::warn!(model = endpoint.name, %error, "the model call failed");
+            spend::settle(&cx, &reserved, Usage::default(), false).await?;
+            recover(turn, &cx, error).await?
+        }
+    };
+    cx.commit().await.map(|()| then)
+}
+
+async fn exceeded_limit(turn: &Turn<'_>, cx: &Writer) -> Result<Option<String>> {
+    let Profile { steps, tokens, time } = Profile::of(turn.run.kind);
+    Ok(if turn.journal.answers().count() >= steps {
+        Some(format!("{steps} steps"))
+    } else if turn.taken_up.elapsed() > time {
+        Some(format!("{} minutes", time.as_secs() / 60))
+    } else {
+        (spend::of_run(cx, &turn.run.id).await?.total_tokens >= tokens)
+            .then(|| format!("{tokens} tokens"))
+    })
+}
+
+async fn recover(turn: &Turn<'_>, cx: &Writer, error: ModelError) -> Result<Then> {
+    let hindered = |reason: String| Ok(Then::End(Ending::Hindered(sentence(&reason))));
+    match error {
+        ModelError::Passing { reason, retry_after } => match retry::delay(turn.run.failures + 1, retry_after) {
+            Some(delay) => {
+                turn.lease.edit(cx, |run| run.failures += 1).await?;
+                turn.lease.release(cx, delay).await.map(|()| Then::Released)
+            }
+            None => hindered(format!("The model could not be reached in {} attempts: {reason}", retry::ATTEMPTS)),
+        },
+        ModelError::Overflow if turn.run.state.overflows < prompt::MOST_OVERFLOWS => {
+            turn.lease.edit(cx, |run| run.state.overflows += 1).await.map(|_| Then::GoOn)
+        }
+        ModelError::Overflow => Ok(Then::End(Ending::GaveUp(
+            "It does not fit the model's context window, even without the history. Ask for less at once, or use a larger model.".into(),
+        ))),
+        ModelError::OutOfCredit(_) => {
+            let told_as_asker = cx.is_owner() && cx.actor.conversation_id().is_some();
+            cycle::pause(cx, Pause::OutOfCredit, !told_as_asker).await?;
+            hindered(Pause::OutOfCredit.explanation().into())
+        }
+        ModelError::Final(reason) => hindered(format!("The model refused the request: {reason}")),
+    }
+}
+
+fn size(prompt: &Prompt) -> u64 {
+    serde_json::to_string(prompt).map_or(0, |json| json.len() as u64)
+}
+
+fn estimate(prompt: &Prompt, answer: &Answer) -> Usage {
+    let written = answer.text.len()
+        + answer.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>();
+    Usage {
+        input_tokens: size(prompt) / BYTES_PER_TOKEN,
+        output_tokens: (written as u64).div_ceil(BYTES_PER_TOKEN),
+        cached_tokens: 0,
+    }
+}
+
+/// The answer as it is journalled, or the correction that takes its place.
+fn entry(Completion { mut answer, truncated, .. }: Completion, journal: &Journal) -> Entry {
+    let correction = |text: &str| Entry::Correction(text.into());
+    answer.text.retain(|letter| letter != '\0');
+    if answer.calls.is_empty() {
+        match written_calls::read(&answer.text) {
+            Reading::Prose => {}
+            Reading::Calls(calls) => answer = Answer { calls, ..Default::default() },
+            Reading::Broken => {
+                return correction(
+                    "You wrote a tool call as text, and it could not be read. Make it as a real tool call, or answer in plain words.",
+                );
+            }
+        }
+    }
+    let is_silent = answer.calls.is_empty() && answer.text.trim().is_empty();
+    if (truncated && (is_silent || !answer.calls.is_empty()))
+        || answer.calls.len() > MOST_CALLS_PER_STEP
+    {
+        return correction(
+            "Your last answer was too long, so none of its calls ran. Work in smaller steps.",
+        );
+    } else if is_silent && !journal.has_replied() {
+        return correction("Your last answer was empty. Answer in words, or call no_response.");
+    } else if truncated {
+        answer.text.push_str("…\n\n*(The answer was cut off at the model's length limit.)*");
+    }
+
+    // Providers repeat or omit call ids, then refuse a history that does, or that holds an illegal name.
+    let mut ids: HashSet<_> = journal
+        .answers()
+        .flat_map(|(answer, _)| &answer.calls)
+        .map(|call| call.id.clone())
+        .collect();
+    for (position, call) in answer.calls.iter_mut().enumerate() {
+        call.name = catalog::model_name(&call.name);
+        if call.id.is_empty() || !ids.insert(call.id.clone()) {
+            call.id = format!("c{:04}x{position:03}", journal.next_place().step);
+        }
+    }
+    Entry::Answer(answer)
+}

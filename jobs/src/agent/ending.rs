@@ -1,0 +1,119 @@
+//! Ends a run in one transaction: the asker is told, the card goes out, and a cycle writes its briefing.
+
+use aicos_domain::approvals::cards;
+use aicos_domain::conversations::sending::{self, Word};
+use aicos_domain::conversations::{MessageKind, questions};
+use aicos_domain::notices::{self, NoticeKind};
+use aicos_domain::runs::steps::{Flow, Outcome};
+use aicos_domain::runs::{RunKind, RunStatus};
+use aicos_domain::store::Writer;
+use aicos_domain::text::inline;
+use aicos_domain::trust::{Actor, Mark};
+use aicos_domain::{Result, changes, people, receipts, spend};
+use serde_json::json;
+
+use super::Turn;
+use crate::cycle;
+
+pub enum Ending {
+    /// With the model's closing words, if it had any.
+    Done(Option<String>),
+    /// Code has the answer, and says it.
+    Told(String),
+    Waiting,
+    /// The model did not manage, and would not on another day.
+    GaveUp(String),
+    /// Something outside the run stood in its way, so what it was judging stays on the agenda.
+    Hindered(String),
+}
+
+/// Returns false if the answer that the run was about to wait for has just come.
+pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
+    let (mut cx, run) = (turn.write().await?, &turn.run);
+    let (status, mut output, error) = match &ending {
+        Ending::Waiting
+            if questions::of_run(&cx, &run.id).await?.is_some_and(|it| it.answer.is_some()) =>
+        {
+            return Ok(false);
+        }
+        Ending::Waiting => (RunStatus::Waiting, None, None),
+        Ending::Done(words) => (RunStatus::Done, words.clone(), None),
+        Ending::Told(words) => {
+            tell_asker(&cx, words.clone()).await?;
+            (RunStatus::Done, Some(words.clone()), None)
+        }
+        Ending::GaveUp(reason) | Ending::Hindered(reason) => {
+            report_failure(turn, &cx, reason).await?;
+            (RunStatus::Failed, None, Some(reason.clone()))
+        }
+    };
+    cards::close(&cx).await?;
+    let usage = spend::of_run(&cx, &run.id).await?;
+    receipts::for_routine(
+        &cx,
+        "run.end",
+        json!({ "kind": run.kind, "status": status, "usage": usage }),
+    )
+    .await?;
+    if !matches!(ending, Ending::Hindered(_)) {
+        cycle::close_agenda(&cx, run, had_effect(turn, &cx).await?).await?;
+    }
+    if turn.owes_briefing() {
+        let routine = Actor { run: run.actor.run.clone(), ..Actor::routine(&cx.tenant) };
+        cx.act_as(&routine).await?;
+        cx.observe(&run.actor.mark);
+        output = Some(cycle::routine(&cx, output.as_deref()).await?);
+    }
+    turn.lease
+        .edit(&cx, |run| {
+            (run.state.briefed, run.state.agenda) = (true, Vec::new());
+            // A cycle that was woken keeps its briefing as its output.
+            run.output =
+                if run.kind == RunKind::Cycle { run.output.take().or(output) } else { output };
+            run.error = error;
+        })
+        .await?;
+    turn.lease.finish(&cx, status).await?;
+    cx.commit().await.map(|()| true)
+}
+
+async fn tell_asker(cx: &Writer, text: String) -> Result<()> {
+    let Some(conversation) = cx.actor.conversation_id().cloned() else { return Ok(()) };
+    let word = Word {
+        kind: MessageKind::Reply,
+        text,
+        conversation: Some(conversation),
+        ..Default::default()
+    };
+    sending::tell(cx, &people::get(cx, &cx.actor.contact_id).await?, word).await.map(drop)
+}
+
+async fn report_failure(turn: &Turn<'_>, cx: &Writer, reason: &str) -> Result<()> {
+    let kept = if had_effect(turn, cx).await? { " What I had already done stands." } else { "" };
+    tell_asker(cx, format!("I couldn't finish that. {}{kept}", inline(reason, 600))).await?;
+    let what = match turn.run.kind {
+        RunKind::Cycle | RunKind::Judgment => "Planning".into(),
+        _ => format!("A request from {}", people::get(cx, &cx.actor.contact_id).await?.name),
+    };
+    notices::raise(
+        cx,
+        NoticeKind::RunFailed,
+        turn.run.id.as_str(),
+        format!("{what} could not be finished. {reason}"),
+        Mark::default(),
+    )
+    .await
+}
+
+/// Whether the run changed anything, asked anything, or wrote to anyone but its own person.
+async fn had_effect(turn: &Turn<'_>, cx: &Writer) -> Result<bool> {
+    let reached_out = turn.journal.results().any(|result| match &result.outcome {
+        Outcome::Awaiting(_) => true,
+        Outcome::Done(done) => {
+            result.flow == Flow::Wait
+                || (result.flow != Flow::Replied && done.get("messageId").is_some())
+        }
+        Outcome::Refused(_) => false,
+    });
+    Ok(reached_out || !changes::of_run(cx, &turn.run.id).await?.is_empty())
+}

@@ -1,0 +1,192 @@
+//! The agent loop. It asks the model, passes calls to the gate and journals both. It knows no tool and no vendor.
+
+mod ask;
+mod commands;
+mod compact;
+mod ending;
+mod history;
+mod journal;
+mod opening;
+mod prompt;
+mod written_calls;
+
+use std::time::{Duration, Instant};
+
+use aicos_domain::conversations::questions;
+use aicos_domain::ids::{RunId, TenantId};
+use aicos_domain::ports::ToolCall;
+use aicos_domain::runs::queue::{self, Lease};
+use aicos_domain::runs::steps::{self, Entry, Place};
+use aicos_domain::runs::{Run, RunKind};
+use aicos_domain::store::Writer;
+use aicos_domain::{Code, Error, Refusal, Result, retry};
+use aicos_tools::{Once, catalog};
+use chrono::TimeDelta;
+use serde_json::{Value, json};
+use tracing::Instrument;
+
+pub use self::compact::compact;
+use self::ending::Ending;
+use self::journal::{Journal, Next};
+use crate::Engine;
+use crate::workers::with_heartbeat;
+
+/// What a kind of run may use before it is stopped and reported.
+struct Profile {
+    steps: usize,
+    tokens: i64,
+    time: Duration,
+}
+
+impl Profile {
+    fn of(kind: RunKind) -> Self {
+        match kind {
+            RunKind::Chat | RunKind::Event => {
+                Self { steps: 24, tokens: 600_000, time: Duration::from_secs(20 * 60) }
+            }
+            RunKind::Cycle | RunKind::Judgment => {
+                Self { steps: 40, tokens: 1_000_000, time: Duration::from_secs(60 * 60) }
+            }
+        }
+    }
+}
+
+/// A run as it stands between two steps.
+struct Turn<'a> {
+    engine: &'a Engine,
+    lease: &'a Lease,
+    run: Run,
+    journal: Journal,
+    taken_up: Instant,
+}
+
+/// How a step left the run.
+enum Then {
+    GoOn,
+    /// Another claim will take it further.
+    Released,
+    End(Ending),
+}
+
+pub async fn take_up(engine: &Engine, tenant: &TenantId, id: &RunId) -> Result<()> {
+    let cx = engine.store().write_routine(tenant).await?;
+    let lease = queue::claim(&cx, id).await?;
+    cx.commit().await?;
+    let Some(lease) = lease else { return Ok(()) };
+
+    let renew = || async {
+        let cx = engine.store().write_routine(tenant).await?;
+        lease.edit(&cx, |_| {}).await?;
+        cx.commit().await
+    };
+    let driven = with_heartbeat(drive(engine, &lease), renew)
+        .instrument(tracing::info_span!("run", %tenant, %id))
+        .await;
+    if let Err(Error::Stopped) = driven {
+        let cx = engine.store().write_routine(tenant).await?;
+        lease.release(&cx, TimeDelta::zero()).await?;
+        cx.commit().await?;
+    }
+    // After any other error the lease runs out, and the next claim counts a failed attempt.
+    driven
+}
+
+async fn drive(engine: &Engine, lease: &Lease) -> Result<()> {
+    let taken_up = Instant::now();
+    loop {
+        let cx = engine.store().read_routine(&lease.tenant_id).await?;
+        if cx.tenant.stopped || engine.shutdown.is_cancelled() {
+            return Err(Error::Stopped);
+        }
+        let journal = Journal::read(steps::of_run(&cx, &lease.run_id).await?);
+        let turn = Turn { engine, lease, run: lease.run(&cx).await?, journal, taken_up };
+        let then = Error::sort(turn.step().await)?
+            .unwrap_or_else(|refusal| Then::End(Ending::Hindered(refusal.message)));
+        match then {
+            Then::GoOn => {}
+            Then::Released => return Ok(()),
+            Then::End(ending) => {
+                if ending::conclude(&turn, ending).await? {
+                    return Ok(());
+                }
+            }
+        }
+    }
+}
+
+impl Turn<'_> {
+    async fn write(&self) -> Result<Writer> {
+        self.engine.store().write(&self.run.actor).await
+    }
+
+    fn owes_briefing(&self) -> bool {
+        self.run.kind == RunKind::Cycle && !self.run.state.briefed
+    }
+
+    async fn step(&self) -> Result<Then> {
+        if self.run.failures >= retry::ATTEMPTS {
+            return Ok(Then::End(Ending::Hindered(
+                "It was interrupted three times at the same step.".into(),
+            )));
+        }
+        // A cycle's closing words go into its briefing.
+        match self.journal.next(!self.owes_briefing()) {
+            Next::Begin => match commands::obey(self).await? {
+                Some(then) => Ok(then),
+                None => opening::open(self).await,
+            },
+            Next::Ask => ask::ask(self).await,
+            Next::Call(place, call) => self.call(place, call).await,
+            Next::Say(place, text) => {
+                self.pass(place, catalog::REPLY, &json!({ "text": text })).await
+            }
+            Next::Hear => self.hear().await,
+            Next::Confirm(result) => commands::confirm(self, result).await,
+            Next::End(ending) => Ok(Then::End(ending)),
+        }
+    }
+
+    async fn call(&self, place: Place, call: &ToolCall) -> Result<Then> {
+        match journal::arguments(call) {
+            Ok(arguments) => self.pass(place, &call.name, &arguments).await,
+            Err(cause) => {
+                let refusal = Refusal::new(
+                    Code::InvalidArguments,
+                    format!("The arguments are not valid JSON ({cause}). Send the call again."),
+                );
+                self.engine
+                    .gate
+                    .refuse(
+                        &self.run.actor,
+                        &call.name,
+                        refusal,
+                        Once::Step { lease: self.lease, place },
+                    )
+                    .await
+                    .map(|_| Then::GoOn)
+            }
+        }
+    }
+
+    async fn pass(&self, place: Place, tool: &str, arguments: &Value) -> Result<Then> {
+        self.engine
+            .gate
+            .call(&self.run.actor, tool, arguments, Once::Step { lease: self.lease, place })
+            .await
+            .map(|_| Then::GoOn)
+    }
+
+    /// Takes in the owner's answer, or waits for it.
+    async fn hear(&self) -> Result<Then> {
+        let cx = self.write().await?;
+        let Some(answer) =
+            questions::of_run(&cx, &self.run.id).await?.and_then(|question| question.answer)
+        else {
+            return Ok(Then::End(Ending::Waiting));
+        };
+        let input =
+            format!("{}\nThe owner's reply to your question: {answer}", opening::clock_line(&cx));
+        self.lease.record(&cx, self.journal.next_place(), Entry::Input(input)).await?;
+        cx.commit().await.map(|()| Then::GoOn)
+    }
+}

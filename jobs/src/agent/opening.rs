@@ -1,0 +1,152 @@
+//! What a run is shown first: the request, the conversation so far, and a small picture of the company.
+
+use aicos_domain::approvals::escalations;
+use aicos_domain::conversations::{Channel, messages};
+use aicos_domain::runs::RunKind;
+use aicos_domain::runs::steps::{Entry, Opening};
+use aicos_domain::store::Reader;
+use aicos_domain::text::{clip, one_line};
+use aicos_domain::trust::Role;
+use aicos_domain::work::{digest, search};
+use aicos_domain::{Result, connections, people};
+use serde_json::json;
+
+use super::ending::Ending;
+use super::{Then, Turn, compact, history};
+use crate::cycle;
+
+const MOST_LINES: usize = 12;
+const MOST_NAMES: usize = 30;
+const LONGEST_LIST: usize = 700;
+
+pub async fn open(turn: &Turn<'_>) -> Result<Then> {
+    let (cx, run) = (turn.write().await?, &turn.run);
+    let has_model = turn.engine.gate.model(&cx).await?.is_some();
+    let mut agenda = Vec::new();
+    let request = match (run.kind, &run.message_id) {
+        (_, Some(_)) if !has_model => {
+            return Ok(Then::End(Ending::Told(
+                include_str!("../../prompts/no_model.md").trim().into(),
+            )));
+        }
+        (_, Some(message)) => {
+            let (name, role) = (
+                people::get(&cx, &cx.actor.contact_id).await?.name,
+                if cx.is_owner() { "the owner" } else { "staff" },
+            );
+            format!("{name} ({role}) writes:\n{}", messages::get(&cx, message).await?.text)
+        }
+        _ if !has_model || cx.tenant.pause.is_some_and(|pause| pause.holds_back(run.kind)) => {
+            return Ok(Then::End(Ending::Done(None)));
+        }
+        (RunKind::Cycle | RunKind::Judgment, None) => {
+            let matters: Vec<String>;
+            (agenda, matters) = cycle::take_agenda(&cx).await?.into_iter().unzip();
+            if matters.is_empty() {
+                return cx.commit().await.map(|()| Then::End(Ending::Done(None)));
+            }
+            format!("{}\n{}", include_str!("../../prompts/judgment.md"), matters.join("\n\n"))
+        }
+        (_, None) => format!(
+            "{}\n{}",
+            include_str!("../../prompts/event.md"),
+            run.state.event.as_deref().unwrap_or_default()
+        ),
+    };
+    let opening = Opening {
+        history: history::load(&cx, run).await?,
+        context: if cx.is_owner() { company(&cx).await? } else { own_tasks(&cx).await? },
+        request: format!("{}\n{request}", clock_line(&cx)),
+    };
+    turn.lease.edit(&cx, |run| run.state.agenda = agenda).await?;
+    turn.lease.record(&cx, turn.journal.next_place(), Entry::Opening(opening)).await?;
+    cx.commit().await.map(|()| Then::GoOn)
+}
+
+pub fn clock_line(cx: &Reader) -> String {
+    format!("It is {} in {}.", cx.now.local(cx.zone()).format("%A %F, %R"), cx.zone())
+}
+
+async fn own_tasks(cx: &Reader) -> Result<String> {
+    Ok(format!(
+        "Their open tasks: {}",
+        compact(json!(digest::load(cx, 0, MOST_LINES as u64).await?), 4000)
+    ))
+}
+
+/// Enough to act on most requests without a first look-up, and never anything that would mark the run.
+async fn company(cx: &Reader) -> Result<String> {
+    let work = digest::load(cx, 0, 0).await?;
+    let name = |text: &str| clip(&one_line(text), 50);
+    let mut outline = Vec::new();
+    let inbox = work.projects.iter().filter(|it| it.project.goal_id.is_none());
+    outline
+        .extend(inbox.map(|it| format!("Inbox ({}), {} open", it.project.id, it.metrics.open())));
+    for goal in work.goals.iter().map(|view| &view.goal) {
+        outline.push(format!("Goal {} ({})", name(&goal.name), goal.id));
+        let projects =
+            work.projects.iter().filter(|it| it.project.goal_id.as_ref() == Some(&goal.id));
+        outline.extend(projects.map(|it| {
+            format!(
+                "- Project {} ({}), {} open",
+                name(&it.project.name),
+                it.project.id,
+                it.metrics.open()
+            )
+        }));
+    }
+    if outline.len() > MOST_LINES {
+        outline.truncate(MOST_LINES);
+        outline.push("More in active_work_get.".into());
+    }
+    let totals = &work.totals;
+    let mut lines = vec![format!(
+        "Open tasks: {} ({} overdue, {} blocked).",
+        totals.tasks, totals.overdue, totals.blocked
+    )];
+    lines.extend(outline);
+    lines.extend(work.withheld.map(|it| {
+        format!("{} confidential or unconfirmed records are not shown; read one only if the request needs it: {}", it.count, it.ids[..it.ids.len().min(5)].join(", "))
+    }));
+
+    let staff =
+        people::all(cx).await?.into_iter().filter(|contact| contact.role(cx) == Role::Staff);
+    let staff = staff.take(MOST_NAMES).map(|it| {
+        it.job_title
+            .as_ref()
+            .map_or(name(&it.name), |job| format!("{} ({})", name(&it.name), name(job)))
+    });
+    let connected = connections::list(cx)
+        .await?
+        .into_iter()
+        .map(|it| it.kind)
+        .filter(|kind| kind.parse::<Channel>().is_ok());
+    lines.extend(listed("Staff", staff));
+    lines.extend(listed(
+        "Others who hold tasks",
+        search::unlinked_assignees(cx, MOST_NAMES as u64).await?.into_iter(),
+    ));
+    lines.extend(listed(
+        "Stages in use",
+        search::stages(cx, 10).await?.iter().map(|stage| name(stage)),
+    ));
+    lines.extend(listed("Channels", [Channel::Boardroom.to_string()].into_iter().chain(connected)));
+    for answered in escalations::recent_directions(cx, 3)
+        .await?
+        .iter()
+        .filter(|it| cx.actor.mark.covers(&it.requester.mark))
+    {
+        lines.push(format!(
+            "The owner's direction on “{}”: {}",
+            clip(&answered.title, 100),
+            clip(answered.note.as_deref().unwrap_or_default(), 300)
+        ));
+    }
+    Ok(lines.join("\n"))
+}
+
+fn listed(label: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    items
+        .reduce(|all, item| format!("{all}, {item}"))
+        .map(|all| format!("{label}: {}.", clip(&all, LONGEST_LIST)))
+}

@@ -1,0 +1,90 @@
+//! The tables that hold work, behind one face: what comes due when, and how to do one piece.
+
+use aicos_domain::approvals::{decisions, upkeep};
+use aicos_domain::conversations::outbox;
+use aicos_domain::ids::{ApprovalId, TenantId};
+use aicos_domain::runs::{self, queue};
+use aicos_domain::store::{Due, Store, Topic};
+use aicos_domain::{Error, Result, tenants};
+use aicos_tools::Once;
+
+use crate::{Engine, agent, delivery};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Queue {
+    DailyCycles,
+    Runs,
+    Approvals,
+    Outbox,
+}
+
+impl Queue {
+    pub const ALL: &[Self] = &[Self::DailyCycles, Self::Runs, Self::Approvals, Self::Outbox];
+
+    pub(crate) fn topic(self) -> Topic {
+        match self {
+            Self::DailyCycles => Topic::Timers,
+            Self::Runs => Topic::Runs,
+            Self::Approvals => Topic::Approvals,
+            Self::Outbox => Topic::Outbox,
+        }
+    }
+
+    /// How many pieces one process works on at once. Runs spend nearly all their time waiting for a model.
+    pub(crate) fn slots(self) -> usize {
+        match self {
+            Self::Runs => 64,
+            Self::Outbox => 8,
+            Self::DailyCycles | Self::Approvals => 4,
+        }
+    }
+
+    pub(crate) async fn upcoming(self, store: &Store, limit: u64) -> Result<Vec<Due>> {
+        match self {
+            Self::DailyCycles => tenants::next_cycles(store, limit).await,
+            Self::Runs => queue::upcoming(store, limit).await,
+            Self::Approvals => upkeep::upcoming(store, limit).await,
+            Self::Outbox => outbox::upcoming(store, limit).await,
+        }
+    }
+
+    /// Does nothing if the piece is not due, or another worker has it.
+    pub async fn work_on(self, engine: &Engine, tenant: &TenantId, id: &str) -> Result<()> {
+        let done = match self {
+            Self::DailyCycles => start_daily_cycle(engine, tenant).await,
+            Self::Runs => agent::take_up(engine, tenant, &id.into()).await,
+            Self::Approvals => attend_approval(engine, tenant, &id.into()).await,
+            Self::Outbox => delivery::deliver(engine, tenant, &id.into()).await,
+        };
+        match done {
+            Err(Error::LeaseLost | Error::Stopped) => Ok(()),
+            done => done,
+        }
+    }
+}
+
+async fn start_daily_cycle(engine: &Engine, tenant: &TenantId) -> Result<()> {
+    let cx = engine.store().write_routine(tenant).await?;
+    if tenants::take_cycle_slot(&cx).await? {
+        runs::wake_cycle(&cx).await?;
+    }
+    cx.commit().await
+}
+
+async fn attend_approval(engine: &Engine, tenant: &TenantId, id: &ApprovalId) -> Result<()> {
+    let cx = engine.store().write_routine(tenant).await?;
+    let approved = upkeep::attend(&cx, id).await?;
+    cx.commit().await?;
+    // It stays due, so the next pass reports how the calls went.
+    let Some(approval) = approved else { return Ok(()) };
+    let actor = decisions::actor_for(&approval);
+    for (position, call) in
+        approval.calls.iter().enumerate().filter(|(_, call)| call.outcome.is_none())
+    {
+        engine
+            .gate
+            .call(&actor, &call.tool, &call.arguments, Once::Approved { id, position, call })
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! The commands. Each works whether or not a server is running on the same store.
+
+mod cycle;
+mod import;
+mod serve;
+mod verify;
+
+use std::io::Write;
+
+use aicos_domain::parse::parse;
+use aicos_domain::runs::steps::Outcome;
+use aicos_domain::tenants;
+use aicos_domain::tokens::TokenKind;
+use aicos_domain::trust::{Actor, Via};
+use aicos_jobs::{Engine, Queue, Workers};
+use aicos_tools::{Gate, Once};
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+
+use crate::cli::{Cli, Command, Config, DEFAULT_ADDRESS, Init};
+use crate::wiring;
+
+/// What a command sees through itself. Runs for other people are left to the server, which has their model.
+const OWN_QUEUES: &[Queue] = &[Queue::Approvals, Queue::Outbox];
+
+pub async fn run(Cli { config, command }: Cli) -> Result<()> {
+    match command {
+        Command::Serve { listen } => serve::serve(&config, &listen).await,
+        Command::Init(company) => init(&config, company).await,
+        Command::Import(options) => {
+            as_owner(&config, async |owner| import::import(owner, options).await).await
+        }
+        Command::Cycle => as_owner(&config, cycle::cycle).await,
+        Command::Call { tool, json } => {
+            as_owner(&config, async |owner| call(owner, &tool, json).await).await
+        }
+        Command::SignIn => as_owner(&config, sign_in).await,
+        Command::Verify { checkpoint, export_checkpoint } => {
+            verify::verify(&config, checkpoint, export_checkpoint).await
+        }
+        Command::ReplaceKey => replace_key(&config).await,
+    }
+}
+
+/// Prints a line. A reader that has gone away, such as `head`, is no error.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+struct Owner {
+    gate: Gate,
+    engine: Engine,
+    actor: Actor,
+}
+
+impl Owner {
+    async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        Ok(self.gate.run(&self.actor, tool, arguments).await?)
+    }
+}
+
+async fn as_owner(config: &Config, work: impl AsyncFnOnce(&Owner) -> Result<()>) -> Result<()> {
+    let store = config.open().await?;
+    let actor = Actor::owner(&config.tenant(&store).await?, Via::CommandLine);
+    let (gate, engine) = wiring::connect(
+        store.clone(),
+        &wiring::variable("AICOS_LISTEN").unwrap_or(DEFAULT_ADDRESS.into()),
+    )?;
+    let workers = Workers::start(&engine, OWN_QUEUES).await?;
+    let owner = Owner { gate, engine, actor };
+    let outcome = work(&owner).await;
+    owner.engine.drain_only(OWN_QUEUES).await?;
+    workers.stop().await?;
+    store.close().await?;
+    outcome
+}
+
+async fn init(
+    config: &Config,
+    Init { company, owner_name, owner_email, timezone }: Init,
+) -> Result<()> {
+    let new = parse(
+        &json!({ "company": company, "ownerName": owner_name, "ownerEmail": owner_email, "timezone": timezone }),
+    )?;
+    let store = config.open().await?;
+    print(format_args!("{:#}", json!(tenants::found(&store, new, TokenKind::Api).await?)))?;
+    aicos_domain::receipts::chain::seal(&store).await?;
+    Ok(store.close().await?)
+}
+
+async fn call(owner: &Owner, tool: &str, json: String) -> Result<()> {
+    let json = if json == "-" { std::io::read_to_string(std::io::stdin())? } else { json };
+    let arguments = serde_json::from_str(&json).context("the arguments are not JSON")?;
+    match owner.gate.call(&owner.actor, tool, &arguments, Once::Unkeyed).await? {
+        Outcome::Refused(refusal) if refusal.details.is_empty() => {
+            bail!("{}: {refusal}", refusal.code)
+        }
+        Outcome::Refused(refusal) => {
+            bail!("{}: {refusal}\n{:#}", refusal.code, json!(refusal.details))
+        }
+        outcome => print(format_args!("{:#}", outcome.to_json())),
+    }
+}
+
+async fn sign_in(owner: &Owner) -> Result<()> {
+    let link =
+        owner.call("tokens.create", json!({ "name": "Sign-in link", "signInLink": true })).await?;
+    print(link["url"].as_str().unwrap_or_default())
+}
+
+async fn replace_key(config: &Config) -> Result<()> {
+    let store = config.open_with_any_key().await?;
+    if !tenants::has_other_key(&store).await? {
+        return print("The store already belongs to this key. Nothing was changed.");
+    }
+    for tenant in tenants::all(&store).await? {
+        let cx = store.write_routine(&tenant.id).await?;
+        tenants::adopt_key(&cx).await?;
+        cx.commit().await?;
+    }
+    print(
+        "The store now belongs to this key. Enter the connections again. Earlier receipts will no longer verify.",
+    )
+}

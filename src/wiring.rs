@@ -1,0 +1,155 @@
+//! Opens the store and plugs the adapters in.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use aicos_domain::conversations::Channel;
+use aicos_domain::ports::{ModelEndpoint, Transport};
+use aicos_domain::store::{Location, Store};
+use aicos_domain::tenants::{self, Tenant};
+use aicos_domain::time::SystemClock;
+use aicos_integrations::model::OpenAiModel;
+use aicos_integrations::policy_hook::policy_hook;
+use aicos_integrations::smtp::Smtp;
+use aicos_jobs::Engine;
+use aicos_tools::{Gate, Services};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::cli::Config;
+use crate::secret_key;
+
+const DELIVERY_WAIT: Duration = Duration::from_secs(5);
+
+/// An empty variable counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+impl Config {
+    /// Opens and migrates the store, whichever key it was written with.
+    pub async fn open_with_any_key(&self) -> Result<Store> {
+        let data_dir = self.data_dir()?;
+        let location = match self
+            .database_url
+            .as_deref()
+            .filter(|url| !url.is_empty())
+            .map(|url| (url, url.split_once(':')))
+        {
+            None => Location::Sqlite(data_dir.join("aicos.db")),
+            Some((url, Some(("postgres" | "postgresql", _)))) => Location::Postgres(url.into()),
+            Some((_, Some(("sqlite", path)))) => Location::Sqlite(
+                path.trim_start_matches("//").split('?').next().unwrap_or_default().into(),
+            ),
+            Some(_) => bail!("the database address must begin with postgres:// or sqlite://"),
+        };
+        let store = Store::open(&location, Arc::new(SystemClock), secret_key::load(&data_dir)?)
+            .await
+            .map_err(|error| {
+                // Some connection errors quote the address, password and all.
+                anyhow!(
+                    self.database_url
+                        .iter()
+                        .filter(|url| !url.is_empty())
+                        .fold(error.to_string(), |text, url| text.replace(url, "the address"))
+                )
+            })?;
+        aicos_migrations::migrate(store.schema_connection()).await?;
+        Ok(store)
+    }
+
+    pub async fn open(&self) -> Result<Store> {
+        let store = self.open_with_any_key().await?;
+        ensure!(
+            !tenants::has_other_key(&store).await?,
+            "this store belongs to another secret key. Copy its {} into {}, or set AICOS_SECRET_KEY to its content. \
+             If it is lost for good, run `aicos replace-key`",
+            secret_key::FILE_NAME,
+            self.data_dir()?.display(),
+        );
+        Ok(store)
+    }
+
+    fn data_dir(&self) -> Result<PathBuf> {
+        let platform =
+            || Some(directories::ProjectDirs::from("", "", "aicos")?.data_dir().to_owned());
+        let folder = self
+            .data_dir
+            .clone()
+            .or_else(platform)
+            .context("there is no home folder; give --data-dir")?;
+        create_private(&folder)
+            .with_context(|| format!("cannot create the data folder {}", folder.display()))?;
+        Ok(folder)
+    }
+
+    /// The tenants that `--tenant` names, or all of them without it.
+    pub async fn tenants(&self, store: &Store) -> Result<Vec<Tenant>> {
+        let all = tenants::all(store).await?;
+        ensure!(
+            !all.is_empty(),
+            "there is no company yet. Run `aicos init`, or `aicos serve` and open the link that it prints"
+        );
+        let named = |it: &&Tenant| {
+            self.tenant.as_ref().is_none_or(|name| {
+                it.id.as_str() == name || it.settings.company.eq_ignore_ascii_case(name)
+            })
+        };
+        let chosen: Vec<_> = all.iter().filter(named).cloned().collect();
+        ensure!(!chosen.is_empty(), "--tenant matches none of these:{}", listing(&all));
+        Ok(chosen)
+    }
+
+    pub async fn tenant(&self, store: &Store) -> Result<Tenant> {
+        let chosen = <[Tenant; 1]>::try_from(self.tenants(store).await?);
+        chosen.map(|[only]| only).map_err(|several| {
+            anyhow!("there are several tenants; choose one with --tenant:{}", listing(&several))
+        })
+    }
+}
+
+fn listing(tenants: &[Tenant]) -> String {
+    tenants
+        .iter()
+        .take(20)
+        .map(|tenant| format!("\n  {}  {}", tenant.id, tenant.settings.company))
+        .collect()
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// `address` is where this installation listens, for links when `AICOS_PUBLIC_URL` is not set.
+pub fn connect(store: Store, address: &str) -> Result<(Gate, Engine)> {
+    let hook = variable("AICOS_POLICY_HOOK").map(|setting| policy_hook(&setting)).transpose();
+    let services = Services {
+        transports: [(Channel::Email, Arc::new(Smtp) as Arc<dyn Transport>)].into(),
+        hook: hook.map_err(|cause| anyhow!("AICOS_POLICY_HOOK: {cause}"))?,
+        default_model: default_model()?,
+        delivery_wait: DELIVERY_WAIT,
+        public_url: variable("AICOS_PUBLIC_URL")
+            .unwrap_or_else(|| format!("http://{address}"))
+            .trim_end_matches('/')
+            .into(),
+    };
+    let gate = Gate::new(store, services);
+    Ok((gate.clone(), Engine::new(gate, Arc::new(OpenAiModel::default()))))
+}
+
+fn default_model() -> Result<Option<ModelEndpoint>> {
+    let (url, name) = match (variable("AICOS_MODEL_URL"), variable("AICOS_MODEL")) {
+        (None, None) => return Ok(None),
+        (Some(url), Some(name)) => (url, name),
+        _ => bail!("AICOS_MODEL_URL and AICOS_MODEL go together; set both or neither"),
+    };
+    let api = variable("AICOS_MODEL_API")
+        .map(|api| aicos_domain::parse::parse(&api.into()))
+        .transpose()
+        .context("AICOS_MODEL_API")?;
+    let (key, reasoning_effort) = (variable("AICOS_MODEL_KEY"), variable("AICOS_MODEL_REASONING"));
+    Ok(Some(ModelEndpoint { url, name, key, api: api.unwrap_or_default(), reasoning_effort }))
+}

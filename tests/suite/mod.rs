@@ -1,0 +1,2 @@
+mod model_adapter;
+mod smtp_adapter;
