@@ -1,0 +1,58 @@
+//! Boardroom: the owner's pages, rendered on the server.
+//!
+//! A page (`pages`) describes itself in blocks (`view`) and lists its forms' actions, each of which
+//! is one tool call through the gate (`action`). `page` serves them all in the same way.
+
+mod action;
+mod brakes;
+mod fields;
+mod page;
+mod pages;
+mod setup;
+mod sign_in;
+mod view;
+mod visit;
+mod words;
+
+use actix_web::{HttpRequest, HttpResponse, web};
+use aicos_tools::Gate;
+
+use self::pages::PAGES;
+
+/// Name, media type and content.
+const ASSETS: [(&str, &str, &str); 3] = [
+    ("boardroom.css", "text/css; charset=utf-8", include_str!("../../assets/boardroom.css")),
+    ("boardroom.js", "text/javascript; charset=utf-8", include_str!("../../assets/boardroom.js")),
+    ("icon.svg", "image/svg+xml", include_str!("../../assets/icon.svg")),
+];
+
+pub(crate) fn configure(config: &mut web::ServiceConfig) {
+    config
+        .route("/setup", web::get().to(setup::show))
+        .route("/setup", web::post().to(setup::submit))
+        .route("/sign-in", web::get().to(sign_in::show))
+        .route("/sign-in", web::post().to(sign_in::submit))
+        .route("/sign-out", web::post().to(sign_in::sign_out));
+    for &page in PAGES {
+        let get = move |gate: web::Data<Gate>, request: HttpRequest| page.get(gate, request);
+        let post = move |gate: web::Data<Gate>, request: HttpRequest, body: web::Payload| {
+            page.post(gate, request, body)
+        };
+        config.route(page.path, web::get().to(get)).route(page.path, web::post().to(post));
+    }
+    for (name, media_type, content) in ASSETS {
+        let serve =
+            move || async move { HttpResponse::Ok().content_type(media_type).body(content) };
+        config.route(&format!("/assets/{name}"), web::get().to(serve));
+    }
+}
+
+/// The link that lets the first owner in. It works for a day, and only while the store has no tenant.
+pub fn setup_link(gate: &Gate) -> String {
+    format!("{}/setup?token={}", gate.services().public_url, setup::token(gate.store()))
+}
+
+/// Each page's path with the names of its actions, so that a test can try every one.
+pub fn sitemap() -> Vec<(&'static str, Vec<&'static str>)> {
+    PAGES.iter().map(|page| (page.path, page.all_actions().map(|it| it.name).collect())).collect()
+}

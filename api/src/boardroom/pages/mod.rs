@@ -1,0 +1,36 @@
+//! The pages. Each has a `PAGE` that says who may open it, what it shows and what its forms do.
+
+mod activity;
+mod approvals;
+pub mod import;
+mod people;
+mod settings;
+mod today;
+
+use super::page::Page;
+
+/// In the order of the navigation.
+pub static PAGES: &[&Page] = &[
+    &today::PAGE,
+    &approvals::PAGE,
+    &people::PAGE,
+    &import::PAGE,
+    &activity::PAGE,
+    &settings::PAGE,
+];
+
+/// What every page needs.
+mod prelude {
+    pub use aicos_domain::{Error, Result};
+    pub use serde_json::{Value, json};
+
+    pub use crate::boardroom::action::{Action, Then};
+    pub use crate::boardroom::fields::Fields;
+    pub use crate::boardroom::page::{Audience, Page};
+    pub use crate::boardroom::view::{Block, Field, Weight};
+    pub use crate::boardroom::visit::Visit;
+    pub(in crate::boardroom) use crate::boardroom::words;
+
+    /// The most that a page lists of things that wait.
+    pub const MOST_LISTED: u64 = 200;
+}

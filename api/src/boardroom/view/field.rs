@@ -1,0 +1,100 @@
+//! One labelled control of a form.
+
+use askama::Template;
+
+use crate::boardroom::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "field.html")]
+pub struct Field {
+    pub name: String,
+    label: String,
+    hint: String,
+    value: String,
+    required: bool,
+    control: Control,
+}
+
+enum Control {
+    /// An `<input>` of this type.
+    Line(&'static str),
+    Lines,
+    Tick,
+    /// Each option's value and words.
+    Select(Vec<(String, String)>),
+}
+
+impl Field {
+    fn new(name: &str, label: &str, control: Control) -> Self {
+        let (hint, value) = (String::new(), String::new());
+        Self { name: name.into(), label: label.into(), hint, value, required: false, control }
+    }
+
+    pub fn text(name: &str, label: &str) -> Self {
+        Self::input("text", name, label)
+    }
+
+    /// `kind` is an input type, such as `email`, `number`, `password` or `file`.
+    pub fn input(kind: &'static str, name: &str, label: &str) -> Self {
+        Self::new(name, label, Control::Line(kind))
+    }
+
+    pub fn lines(name: &str, label: &str) -> Self {
+        Self::new(name, label, Control::Lines)
+    }
+
+    pub fn tick(name: &str, label: &str, ticked: bool) -> Self {
+        Self::new(name, label, Control::Tick).value(if ticked { "on" } else { "" })
+    }
+
+    pub fn select<V: Into<String>, W: Into<String>>(
+        name: &str,
+        label: &str,
+        options: impl IntoIterator<Item = (V, W)>,
+    ) -> Self {
+        let options = options.into_iter().map(|(value, words)| (value.into(), words.into()));
+        Self::new(name, label, Control::Select(options.collect()))
+    }
+
+    pub fn zone(name: &str, label: &str) -> Self {
+        let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
+        Self::select(name, label, zones.map(|zone| (zone, zone.replace('_', " "))))
+    }
+
+    /// Puts an option that means "none" at the top of a select.
+    pub fn or_none(mut self, words: &str) -> Self {
+        if let Control::Select(options) = &mut self.control {
+            options.insert(0, (String::new(), words.into()));
+        }
+        self
+    }
+
+    pub fn value(self, value: impl Into<String>) -> Self {
+        Self { value: value.into(), ..self }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+
+    pub fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    /// Shows again what was typed, unless it is a secret.
+    pub(super) fn refill(self, typed: &Fields) -> Self {
+        if self.has_type("password") {
+            return self;
+        }
+        let value = typed.raw(&self.name).to_owned();
+        Self { value, ..self }
+    }
+
+    pub(super) fn has_type(&self, kind: &str) -> bool {
+        matches!(self.control, Control::Line(own) if own == kind)
+    }
+
+    fn holds(&self, value: &str) -> bool {
+        self.value == value
+    }
+}

@@ -1,0 +1,107 @@
+//! AICOS's own terms, in the owner's words.
+
+use aicos_domain::conversations::{Channel, MessageStatus};
+use serde_json::Value;
+
+const TOOLS: &[(&str, &str)] = &[
+    ("active_work.get", "Look over all open work"),
+    ("approvals", "Handle approvals"),
+    ("ask_owner", "Ask you a question"),
+    ("chat.send", "Write in the chat"),
+    ("contacts.create", "Add a person"),
+    ("contacts.get", "Read about a person"),
+    ("contacts.search", "Find people"),
+    ("contacts.update", "Change a person"),
+    ("cycles.start", "Start the cycle"),
+    ("goals.create", "Create a goal"),
+    ("goals.get", "Read a goal"),
+    ("goals.update", "Change a goal"),
+    ("messages.draft", "Draft a message"),
+    ("messages.reply", "Reply"),
+    ("messages.send:person", "Write to a person"),
+    ("messages.send:supervisor", "Write to you"),
+    ("project_tasks.create", "Create tasks"),
+    ("project_tasks.get", "Read a task"),
+    ("project_tasks.search", "Find tasks"),
+    ("project_tasks.update", "Change tasks"),
+    ("projects.create", "Create a project"),
+    ("projects.get", "Read a project"),
+    ("projects.update", "Change a project"),
+    ("records.import", "Import a file"),
+    ("settings.update", "Change the settings"),
+    ("standing_approvals", "Handle standing approvals"),
+    ("time.now", "Look at the clock"),
+];
+
+pub fn tool(name: &str) -> String {
+    let known = TOOLS.iter().find(|(tool, _)| *tool == name);
+    known.map_or_else(|| label(name), |(_, words)| String::from(*words))
+}
+
+/// `in_progress` and `dueDate` become "In progress" and "Due date".
+pub fn label(name: &str) -> String {
+    let mut label = String::new();
+    for letter in name.chars() {
+        match letter {
+            _ if label.is_empty() => label.extend(letter.to_uppercase()),
+            '_' | '.' | ':' => label.push(' '),
+            'A'..='Z' => label.extend([' ', letter.to_ascii_lowercase()]),
+            _ => label.push(letter),
+        }
+    }
+    label
+}
+
+pub fn channel(channel: Channel) -> String {
+    if channel == Channel::PaHub { "PA Hub".into() } else { label(channel.as_str()) }
+}
+
+/// As a select's options.
+pub fn channels() -> impl Iterator<Item = (&'static str, String)> {
+    Channel::ALL.iter().map(|it| (it.as_str(), channel(*it)))
+}
+
+pub fn delivery(status: MessageStatus) -> &'static str {
+    match status {
+        MessageStatus::Queued => "Waiting to be sent",
+        MessageStatus::Sent => "Sent",
+        MessageStatus::Failed => "Could not be sent",
+        MessageStatus::Unknown => "May or may not have arrived",
+        MessageStatus::Expired => "Expired unsent",
+        MessageStatus::Received => "Received",
+    }
+}
+
+/// Structured data as lines of "Name: value", without what is empty.
+pub fn lines(json: &Value) -> Vec<String> {
+    let field = |(name, value): (&String, &Value)| match &lines(value)[..] {
+        [] => Vec::new(),
+        [only] => vec![format!("{}: {only}", label(name))],
+        several => {
+            let indented = several.iter().map(|line| format!("  {line}"));
+            std::iter::once(format!("{}:", label(name))).chain(indented).collect()
+        }
+    };
+    match json {
+        Value::Null => Vec::new(),
+        Value::Bool(yes) => vec![String::from(if *yes { "yes" } else { "no" })],
+        Value::Number(number) => vec![number.to_string()],
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(lines).collect(),
+        Value::Object(fields) => fields.iter().flat_map(field).collect(),
+    }
+}
+
+/// "1,250,000".
+pub fn thousands(number: i64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// Without prices the cost is not known, which is not the same as nothing.
+pub fn spend(tokens: i64, cost: f64) -> String {
+    let money = if cost > 0.0 { format!(", costing {cost:.2}") } else { String::new() };
+    format!("{} tokens{money}", thousands(tokens))
+}
