@@ -42,7 +42,11 @@ pub enum Command {
     /// Import tasks or contacts from a file
     Import(Import),
     /// Run one cycle now, and print the briefing
-    Cycle,
+    Cycle {
+        /// Run it on a throwaway copy, and show what it would change and send
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Call one tool as the owner
     Call {
         tool: String,

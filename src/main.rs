@@ -16,11 +16,7 @@ use self::cli::{Cli, Command};
 #[tokio::main]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
-    start_logging(if matches!(cli.command, Command::Serve { .. }) {
-        "warn,aicos=info"
-    } else {
-        "error"
-    });
+    start_logging(if matches!(cli.command, Command::Serve { .. }) { "warn,aicos=info" } else { "error" });
     // Two providers are compiled in, so rustls must be told which one to use.
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     match commands::run(cli).await {

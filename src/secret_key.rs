@@ -13,8 +13,9 @@ pub fn load(data_dir: &Path) -> Result<Vault> {
     let path = data_dir.join(FILE_NAME);
     let secret = match crate::wiring::variable("AICOS_SECRET_KEY") {
         Some(secret) => secret,
-        None => read_or_create(&path, data_dir)
-            .with_context(|| format!("cannot use the secret key {}", path.display()))?,
+        None => {
+            read_or_create(&path, data_dir).with_context(|| format!("cannot use the secret key {}", path.display()))?
+        }
     };
     ensure!(
         secret.trim().len() >= SHORTEST,

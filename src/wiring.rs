@@ -30,22 +30,17 @@ impl Config {
     /// Opens and migrates the store, whichever key it was written with.
     pub async fn open_with_any_key(&self) -> Result<Store> {
         let data_dir = self.data_dir()?;
-        let location = match self
-            .database_url
-            .as_deref()
-            .filter(|url| !url.is_empty())
-            .map(|url| (url, url.split_once(':')))
-        {
-            None => Location::Sqlite(data_dir.join("aicos.db")),
-            Some((url, Some(("postgres" | "postgresql", _)))) => Location::Postgres(url.into()),
-            Some((_, Some(("sqlite", path)))) => Location::Sqlite(
-                path.trim_start_matches("//").split('?').next().unwrap_or_default().into(),
-            ),
-            Some(_) => bail!("the database address must begin with postgres:// or sqlite://"),
-        };
-        let store = Store::open(&location, Arc::new(SystemClock), secret_key::load(&data_dir)?)
-            .await
-            .map_err(|error| {
+        let location =
+            match self.database_url.as_deref().filter(|url| !url.is_empty()).map(|url| (url, url.split_once(':'))) {
+                None => Location::Sqlite(data_dir.join("aicos.db")),
+                Some((url, Some(("postgres" | "postgresql", _)))) => Location::Postgres(url.into()),
+                Some((_, Some(("sqlite", path)))) => {
+                    Location::Sqlite(path.trim_start_matches("//").split('?').next().unwrap_or_default().into())
+                }
+                Some(_) => bail!("the database address must begin with postgres:// or sqlite://"),
+            };
+        let store =
+            Store::open(&location, Arc::new(SystemClock), secret_key::load(&data_dir)?).await.map_err(|error| {
                 // Some connection errors quote the address, password and all.
                 anyhow!(
                     self.database_url
@@ -71,15 +66,9 @@ impl Config {
     }
 
     fn data_dir(&self) -> Result<PathBuf> {
-        let platform =
-            || Some(directories::ProjectDirs::from("", "", "aicos")?.data_dir().to_owned());
-        let folder = self
-            .data_dir
-            .clone()
-            .or_else(platform)
-            .context("there is no home folder; give --data-dir")?;
-        create_private(&folder)
-            .with_context(|| format!("cannot create the data folder {}", folder.display()))?;
+        let platform = || Some(directories::ProjectDirs::from("", "", "aicos")?.data_dir().to_owned());
+        let folder = self.data_dir.clone().or_else(platform).context("there is no home folder; give --data-dir")?;
+        create_private(&folder).with_context(|| format!("cannot create the data folder {}", folder.display()))?;
         Ok(folder)
     }
 
@@ -91,9 +80,9 @@ impl Config {
             "there is no company yet. Run `aicos init`, or `aicos serve` and open the link that it prints"
         );
         let named = |it: &&Tenant| {
-            self.tenant.as_ref().is_none_or(|name| {
-                it.id.as_str() == name || it.settings.company.eq_ignore_ascii_case(name)
-            })
+            self.tenant
+                .as_ref()
+                .is_none_or(|name| it.id.as_str() == name || it.settings.company.eq_ignore_ascii_case(name))
         };
         let chosen: Vec<_> = all.iter().filter(named).cloned().collect();
         ensure!(!chosen.is_empty(), "--tenant matches none of these:{}", listing(&all));
@@ -102,18 +91,14 @@ impl Config {
 
     pub async fn tenant(&self, store: &Store) -> Result<Tenant> {
         let chosen = <[Tenant; 1]>::try_from(self.tenants(store).await?);
-        chosen.map(|[only]| only).map_err(|several| {
-            anyhow!("there are several tenants; choose one with --tenant:{}", listing(&several))
-        })
+        chosen
+            .map(|[only]| only)
+            .map_err(|several| anyhow!("there are several tenants; choose one with --tenant:{}", listing(&several)))
     }
 }
 
 fn listing(tenants: &[Tenant]) -> String {
-    tenants
-        .iter()
-        .take(20)
-        .map(|tenant| format!("\n  {}  {}", tenant.id, tenant.settings.company))
-        .collect()
+    tenants.iter().take(20).map(|tenant| format!("\n  {}  {}", tenant.id, tenant.settings.company)).collect()
 }
 
 fn create_private(folder: &Path) -> std::io::Result<()> {

@@ -25,21 +25,14 @@ pub fn serve(gate: Gate, listener: TcpListener, workers: usize) -> std::io::Resu
     let app = move || {
         App::new()
             .app_data(gate.clone())
-            .wrap(
-                DefaultHeaders::new()
-                    .add(("X-Content-Type-Options", "nosniff"))
-                    .add(("Cache-Control", "no-store")),
-            )
+            .wrap(DefaultHeaders::new().add(("X-Content-Type-Options", "nosniff")).add(("Cache-Control", "no-store")))
             .configure(probes::configure)
             .configure(rest::configure)
             .configure(boardroom::configure)
             .default_service(web::to(no_such_route))
     };
-    let server = HttpServer::new(app)
-        .workers(workers)
-        .disable_signals()
-        .shutdown_timeout(SHUTDOWN_SECONDS)
-        .tcp_nodelay(true);
+    let server =
+        HttpServer::new(app).workers(workers).disable_signals().shutdown_timeout(SHUTDOWN_SECONDS).tcp_nodelay(true);
     Ok(server.listen(listener)?.run())
 }
 

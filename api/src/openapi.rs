@@ -17,8 +17,7 @@ fn build() -> Value {
     for route in ROUTES {
         for tool in catalog::all().filter(|tool| route.tool.is_none_or(|name| name == tool.name)) {
             let path = format!("{PREFIX}{}", route.path.replace("{name}", tool.name));
-            paths.entry(path).or_insert(json!({}))[route.method.as_str().to_lowercase()] =
-                operation(route, tool);
+            paths.entry(path).or_insert(json!({}))[route.method.as_str().to_lowercase()] = operation(route, tool);
         }
     }
     let text = json!({ "type": "string" });
@@ -49,18 +48,15 @@ fn operation(route: &Route, tool: &Tool) -> Value {
     let mut schema = tool.arguments_schema();
     let required = schema["required"].as_array().cloned().unwrap_or_default();
     let in_path = |name: &str| route.tool.is_some() && route.path.contains(&format!("{{{name}}}"));
-    let from_body = |name: &str| {
-        route.body == Body::Json || ["file", "contentBase64", "mediaType"].contains(&name)
-    };
+    let from_body = |name: &str| route.body == Body::Json || ["file", "contentBase64", "mediaType"].contains(&name);
     let mut parameters = Vec::new();
     if let Some(Value::Object(fields)) = schema.get_mut("properties") {
         fields.retain(|name, field| {
             let place = if in_path(name) { "path" } else { "query" };
             let stays = place == "query" && from_body(name);
             let needed = place == "path" || required.contains(&json!(name));
-            parameters.extend((!stays).then(
-                || json!({ "name": name, "in": place, "required": needed, "schema": field }),
-            ));
+            parameters
+                .extend((!stays).then(|| json!({ "name": name, "in": place, "required": needed, "schema": field })));
             stays
         });
     }
@@ -73,17 +69,12 @@ fn operation(route: &Route, tool: &Tool) -> Value {
         "default": response("Refused or failed", "application/problem+json", json!({ "$ref": "#/components/schemas/Problem" })),
     });
     responses[route.success.as_str()] = response("Done", "application/json", tool.result_schema());
-    let mut operation =
-        json!({ "summary": tool.description, "parameters": parameters, "responses": responses });
+    let mut operation = json!({ "summary": tool.description, "parameters": parameters, "responses": responses });
     match route.body {
         Body::None => {}
-        Body::Json => {
-            operation["requestBody"] =
-                json!({ "content": { "application/json": { "schema": schema } } })
-        }
+        Body::Json => operation["requestBody"] = json!({ "content": { "application/json": { "schema": schema } } }),
         Body::Import | Body::File => {
-            operation["requestBody"] =
-                json!({ "required": true, "content": { "application/octet-stream": {} } })
+            operation["requestBody"] = json!({ "required": true, "content": { "application/octet-stream": {} } })
         }
     }
     operation

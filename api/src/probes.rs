@@ -16,23 +16,16 @@ const MOST_COUNTED: u64 = 10_000;
 
 pub fn configure(config: &mut web::ServiceConfig) {
     config
-        .route(
-            "/healthz",
-            web::get().to(async || HttpResponse::Ok().json(json!({ "status": "ok" }))),
-        )
+        .route("/healthz", web::get().to(async || HttpResponse::Ok().json(json!({ "status": "ok" }))))
         .route("/readyz", web::get().to(ready))
         .route("/metrics", web::get().to(metrics))
-        .route(
-            "/openapi.json",
-            web::get().to(async || HttpResponse::Ok().json(crate::openapi::document())),
-        );
+        .route("/openapi.json", web::get().to(async || HttpResponse::Ok().json(crate::openapi::document())));
 }
 
 async fn ready(gate: web::Data<Gate>) -> Result<HttpResponse, Problem> {
     gate.store().ping().await?;
     // No search model is part of this build, so nothing waits for one.
-    Ok(HttpResponse::Ok()
-        .json(json!({ "status": "ready", "pendingEmbeddings": 0, "searchModels": "off" })))
+    Ok(HttpResponse::Ok().json(json!({ "status": "ready", "pendingEmbeddings": 0, "searchModels": "off" })))
 }
 
 async fn metrics(gate: web::Data<Gate>) -> Result<HttpResponse, Problem> {
@@ -42,16 +35,10 @@ async fn metrics(gate: web::Data<Gate>) -> Result<HttpResponse, Problem> {
         ("outbox", outbox::upcoming(store, MOST_COUNTED).await?),
         ("approvals", upkeep::upcoming(store, MOST_COUNTED).await?),
     ];
-    let mut text = String::from(
-        "# HELP aicos_due Work that is due and waits for a worker.\n# TYPE aicos_due gauge\n",
-    );
+    let mut text = String::from("# HELP aicos_due Work that is due and waits for a worker.\n# TYPE aicos_due gauge\n");
     for (name, work) in queues {
-        writeln!(
-            text,
-            "aicos_due{{queue=\"{name}\"}} {}",
-            work.iter().filter(|(.., due)| *due <= store.now()).count()
-        )
-        .ok();
+        writeln!(text, "aicos_due{{queue=\"{name}\"}} {}", work.iter().filter(|(.., due)| *due <= store.now()).count())
+            .ok();
     }
     Ok(HttpResponse::Ok().content_type("text/plain; version=0.0.4").body(text))
 }

@@ -28,9 +28,7 @@ impl ResponseError for Problem {
     fn status_code(&self) -> StatusCode {
         match &self.0 {
             Error::Refused(refusal) => match refusal.code {
-                Code::InvalidArguments | Code::IdempotencyKeyReused => {
-                    StatusCode::UNPROCESSABLE_ENTITY
-                }
+                Code::InvalidArguments | Code::IdempotencyKeyReused => StatusCode::UNPROCESSABLE_ENTITY,
                 Code::Unauthenticated => StatusCode::UNAUTHORIZED,
                 Code::AccessDenied | Code::OutboundDenied => StatusCode::FORBIDDEN,
                 Code::NotFound => StatusCode::NOT_FOUND,

@@ -19,13 +19,9 @@ const MAX_KEY_LENGTH: usize = 255;
 
 pub fn configure(config: &mut web::ServiceConfig) {
     for route in ROUTES {
-        let handler = move |gate: web::Data<Gate>, request: HttpRequest, body: web::Payload| {
-            answer(route, gate, request, body)
-        };
-        config.route(
-            &format!("{PREFIX}{}", route.path),
-            web::method(route.method.clone()).to(handler),
-        );
+        let handler =
+            move |gate: web::Data<Gate>, request: HttpRequest, body: web::Payload| answer(route, gate, request, body);
+        config.route(&format!("{PREFIX}{}", route.path), web::method(route.method.clone()).to(handler));
     }
 }
 
@@ -52,34 +48,24 @@ async fn answer(
 }
 
 async fn authenticate(gate: &Gate, request: &HttpRequest) -> Result<Actor> {
-    let credentials = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let credentials =
+        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     match credentials {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
             tokens::authenticate(gate.store(), token.trim(), TokenKind::Api).await
         }
-        _ => Err(Error::refused(
-            Code::Unauthenticated,
-            "Send the header `Authorization: Bearer TOKEN`.",
-        )),
+        _ => Err(Error::refused(Code::Unauthenticated, "Send the header `Authorization: Bearer TOKEN`.")),
     }
 }
 
 fn idempotency_key(request: &HttpRequest) -> Result<Option<&str>> {
     let Some(value) = request.headers().get("Idempotency-Key") else { return Ok(None) };
     let key = value.to_str().ok().filter(|key| (1..=MAX_KEY_LENGTH).contains(&key.len()));
-    key.map(Some).ok_or_else(|| {
-        Error::invalid(format!("Idempotency-Key must be 1 to {MAX_KEY_LENGTH} ASCII characters."))
-    })
+    key.map(Some)
+        .ok_or_else(|| Error::invalid(format!("Idempotency-Key must be 1 to {MAX_KEY_LENGTH} ASCII characters.")))
 }
 
-async fn arguments(
-    route: &Route,
-    request: &HttpRequest,
-    body: web::Payload,
-) -> Result<Map<String, Value>> {
+async fn arguments(route: &Route, request: &HttpRequest, body: web::Payload) -> Result<Map<String, Value>> {
     let limit = match route.body {
         Body::None | Body::Json => MAX_JSON_BYTES,
         Body::Import => aicos_formats::MAX_FILE_BYTES,
@@ -91,24 +77,18 @@ async fn arguments(
         Body::None | Body::Import | Body::File => query(request)?,
     };
     if route.tool.is_some() {
-        arguments
-            .extend(request.match_info().iter().map(|(name, value)| (name.into(), value.into())));
+        arguments.extend(request.match_info().iter().map(|(name, value)| (name.into(), value.into())));
     }
     match route.body {
         Body::None | Body::Json => {}
         Body::Import => {
-            let order = arguments
-                .shift_remove("dateOrder")
-                .map(|order| order.as_str().unwrap_or_default().parse());
+            let order = arguments.shift_remove("dateOrder").map(|order| order.as_str().unwrap_or_default().parse());
             let options = Options { date_order: order.transpose().map_err(Error::invalid)? };
             arguments.insert("file".into(), read_import(body, options).await?);
         }
         Body::File => {
             arguments.insert("contentBase64".into(), BASE64_STANDARD.encode(body).into());
-            arguments.insert(
-                "mediaType".into(),
-                json!(Some(request.content_type()).filter(|it| !it.is_empty())),
-            );
+            arguments.insert("mediaType".into(), json!(Some(request.content_type()).filter(|it| !it.is_empty())));
         }
     }
     Ok(arguments)
@@ -119,20 +99,14 @@ pub(crate) async fn read_import(bytes: web::Bytes, options: Options) -> Result<V
     let parsed = web::block(move || aicos_formats::read(&bytes, &options)).await;
     match parsed.map_err(|error| Error::Internal(error.to_string()))? {
         Ok(file) => Ok(serde_json::to_value(file)?),
-        Err(error @ ReadError::TooLarge(_)) => {
-            Err(Error::refused(Code::TooLarge, error.to_string()))
-        }
+        Err(error @ ReadError::TooLarge(_)) => Err(Error::refused(Code::TooLarge, error.to_string())),
         Err(error) => Err(Error::invalid(error.to_string())),
     }
 }
 
 async fn read(body: web::Payload, limit: usize) -> Result<web::Bytes> {
-    let too_large = |_| {
-        Error::refused(
-            Code::TooLarge,
-            format!("The request's body may be {} MiB at most.", limit >> 20),
-        )
-    };
+    let too_large =
+        |_| Error::refused(Code::TooLarge, format!("The request's body may be {} MiB at most.", limit >> 20));
     body.to_bytes_limited(limit)
         .await
         .map_err(too_large)?
@@ -143,8 +117,7 @@ fn json_object(bytes: &[u8]) -> Result<Map<String, Value>> {
     if bytes.trim_ascii().is_empty() {
         return Ok(Map::new());
     }
-    serde_json::from_slice(bytes)
-        .map_err(|error| Error::invalid(format!("The body is not a JSON object: {error}.")))
+    serde_json::from_slice(bytes).map_err(|error| Error::invalid(format!("The body is not a JSON object: {error}.")))
 }
 
 fn query(request: &HttpRequest) -> Result<Map<String, Value>> {

@@ -29,24 +29,12 @@ const fn get(path: &'static str, tool: &'static str) -> Route {
     Route { method: Method::GET, path, tool: Some(tool), success: StatusCode::OK, body: Body::None }
 }
 
-const fn with(
-    method: Method,
-    path: &'static str,
-    tool: &'static str,
-    success: StatusCode,
-    body: Body,
-) -> Route {
+const fn with(method: Method, path: &'static str, tool: &'static str, success: StatusCode, body: Body) -> Route {
     Route { method, path, tool: Some(tool), success, body }
 }
 
 pub static ROUTES: &[Route] = &[
-    Route {
-        method: Method::POST,
-        path: "/tools/{name}",
-        tool: None,
-        success: StatusCode::OK,
-        body: Body::Json,
-    },
+    Route { method: Method::POST, path: "/tools/{name}", tool: None, success: StatusCode::OK, body: Body::Json },
     with(Method::POST, "/chat", "chat.send", StatusCode::ACCEPTED, Body::Json),
     with(Method::POST, "/cycles", "cycles.start", StatusCode::ACCEPTED, Body::Json),
     get("/runs", "runs.list"),
@@ -65,5 +53,6 @@ pub static ROUTES: &[Route] = &[
     with(Method::DELETE, "/connections/{kind}", "connections.remove", StatusCode::OK, Body::None),
     with(Method::POST, "/imports", "records.import", StatusCode::OK, Body::Import),
     with(Method::POST, "/files", "files.upload", StatusCode::CREATED, Body::File),
+    get("/schedule-preview", "schedule.preview"),
     get("/receipts", "receipts.list"),
 ];

@@ -32,10 +32,7 @@ pub(crate) async fn raise(cx: &Writer, kind: Matter, subject_id: &str) -> Result
         return Ok(());
     }
     // A fresh id, so that a cycle which is judging the older item does not strike out this one.
-    let older = cx
-        .delete_all::<Item>()
-        .filter(Column::SubjectId.eq(subject_id))
-        .filter(Column::Kind.eq(kind));
+    let older = cx.delete_all::<Item>().filter(Column::SubjectId.eq(subject_id)).filter(Column::Kind.eq(kind));
     older.exec(&cx.db()).await?;
     cx.insert(Item { kind, subject_id: subject_id.into(), ..Default::default() }).await.map(drop)
 }

@@ -16,6 +16,8 @@ pub struct Model {
     pub id: AgentId,
     pub name: String,
     pub rights: Stored<Rights>,
+    /// The short note that opens each of its runs for the owner.
+    pub focus: Option<String>,
     pub version: i32,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -52,4 +54,9 @@ impl Rights {
 /// The agent that acts in this context: the run's, or else the chief of staff.
 pub async fn acting(cx: &Reader) -> Result<Agent> {
     cx.need("agent", cx.actor.run.as_ref().map_or(&cx.tenant.agent_id, |run| &run.agent_id)).await
+}
+
+pub async fn set_focus(cx: &Writer, focus: Option<String>) -> Result<()> {
+    let agent = acting(cx).await?;
+    cx.update(&agent, Agent { focus, ..agent.clone() }).await.map(drop)
 }

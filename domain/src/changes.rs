@@ -69,11 +69,7 @@ impl Writer {
         Ok(record)
     }
 
-    pub(crate) async fn create_all<R: Record>(
-        &self,
-        records: &mut [R],
-        event: Event,
-    ) -> Result<()> {
+    pub(crate) async fn create_all<R: Record>(&self, records: &mut [R], event: Event) -> Result<()> {
         let mut changes = Vec::with_capacity(records.len());
         for record in records.iter_mut() {
             crate::store::adopt(record, &self.tenant.id);
@@ -93,14 +89,12 @@ impl Writer {
         }
         new.stamp(old.version() + 1, self.now);
         let change = self.change(&new, new.event(old));
-        self.insert(Change { old: Some(snapshot(old)?), new: Some(snapshot(&new)?), ..change })
-            .await?;
+        self.insert(Change { old: Some(snapshot(old)?), new: Some(snapshot(&new)?), ..change }).await?;
         self.edit(old, |row| *row = new).await
     }
 
     pub(crate) async fn remove<R: Record>(&self, record: &R) -> Result<()> {
-        self.insert(Change { old: Some(snapshot(record)?), ..self.change(record, Event::Removed) })
-            .await?;
+        self.insert(Change { old: Some(snapshot(record)?), ..self.change(record, Event::Removed) }).await?;
         self.delete(record).await
     }
 
@@ -123,33 +117,19 @@ fn snapshot(record: &impl Record) -> Result<Stored<Value>> {
 }
 
 /// A record's changes, newest first.
-pub async fn history(
-    cx: &Reader,
-    record_id: &str,
-    after: Option<&str>,
-    limit: u64,
-) -> Result<Vec<Change>> {
+pub async fn history(cx: &Reader, record_id: &str, after: Option<&str>, limit: u64) -> Result<Vec<Change>> {
     cx.newest(cx.find::<Change>().filter(Column::RecordId.eq(record_id)), after, limit).await
 }
 
 /// Oldest first.
 pub async fn of_run(cx: &Reader, run: &RunId) -> Result<Vec<Change>> {
-    Ok(cx
-        .find::<Change>()
-        .filter(Column::RunId.eq(run))
-        .order_by_asc(Column::Id)
-        .all(&cx.db())
-        .await?)
+    Ok(cx.find::<Change>().filter(Column::RunId.eq(run)).order_by_asc(Column::Id).all(&cx.db()).await?)
 }
 
 /// What happened to which record since the last status update, oldest first.
 pub(crate) async fn unreported(cx: &Reader) -> Result<Vec<(String, Event)>> {
-    let news = cx
-        .find::<Change>()
-        .filter(Column::Reported.eq(false))
-        .filter(Column::Event.ne(Event::Updated));
-    let news =
-        news.select_only().columns([Column::RecordId, Column::Event]).order_by_asc(Column::Id);
+    let news = cx.find::<Change>().filter(Column::Reported.eq(false)).filter(Column::Event.ne(Event::Updated));
+    let news = news.select_only().columns([Column::RecordId, Column::Event]).order_by_asc(Column::Id);
     Ok(news.into_tuple().all(&cx.db()).await?)
 }
 
@@ -157,4 +137,25 @@ pub(crate) async fn mark_reported(cx: &Writer) -> Result<()> {
     let unreported = cx.update_all::<Change>().filter(Column::Reported.eq(false));
     unreported.col_expr(Column::Reported, Expr::value(true)).exec(&cx.db()).await?;
     Ok(())
+}
+
+impl Change {
+    /// What a person would call the record.
+    pub fn name(&self) -> String {
+        let Some(record) = self.new.as_ref().or(self.old.as_ref()) else { return String::new() };
+        let name = ["title", "name", "text", "content"].iter().find_map(|key| record[key].as_str()).unwrap_or_default();
+        crate::text::clip(&record["number"].as_i64().map_or(name.into(), |number| format!("T-{number} {name}")), 80)
+    }
+
+    /// "task T-4 Paint: status is blocked".
+    pub fn in_words(&self) -> String {
+        let (Some(old), Some(Stored(Value::Object(new)))) = (&self.old, &self.new) else {
+            return format!("{} {}: {}", self.kind, self.name(), self.event);
+        };
+        let changed = new.iter().filter(|(key, value)| {
+            old[key] != **value && !["version", "updatedAt", "statusSince"].contains(&key.as_str())
+        });
+        let fields: Vec<_> = changed.map(|(key, value)| format!("{key} is {value}")).collect();
+        format!("{} {}: {}", self.kind, self.name(), fields.join(", "))
+    }
 }

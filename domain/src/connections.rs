@@ -24,22 +24,10 @@ pub struct Model {
 
 table!(Connection);
 
-pub async fn set(
-    cx: &Writer,
-    kind: &str,
-    label: String,
-    settings: &(impl Serialize + Sync),
-) -> Result<Connection> {
+pub async fn set(cx: &Writer, kind: &str, label: String, settings: &(impl Serialize + Sync)) -> Result<Connection> {
     remove(cx, kind).await?;
     let sealed = cx.store().vault().seal(&cx.tenant.id, settings)?;
-    cx.insert(Connection {
-        kind: kind.into(),
-        label,
-        sealed,
-        updated_at: cx.now,
-        ..Default::default()
-    })
-    .await
+    cx.insert(Connection { kind: kind.into(), label, sealed, updated_at: cx.now, ..Default::default() }).await
 }
 
 pub async fn remove(cx: &Writer, kind: &str) -> Result<()> {
@@ -52,9 +40,7 @@ pub async fn exists(cx: &Reader, kind: &str) -> Result<bool> {
 
 pub async fn open<T: DeserializeOwned>(cx: &Reader, kind: &str) -> Result<Option<T>> {
     let connection = cx.get::<Connection>(kind).await?;
-    connection
-        .map(|connection| cx.store().vault().open(&cx.tenant.id, &connection.sealed))
-        .transpose()
+    connection.map(|connection| cx.store().vault().open(&cx.tenant.id, &connection.sealed)).transpose()
 }
 
 pub async fn list(cx: &Reader) -> Result<Vec<Connection>> {

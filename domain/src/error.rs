@@ -76,18 +76,13 @@ impl Error {
 
     /// Also the answer for what exists but is not the caller's to see.
     pub fn not_found(kind: &str, id: impl std::fmt::Display) -> Self {
-        Self::refused(
-            Code::NotFound,
-            format!("There is no {kind} `{}`.", crate::text::clip(&id.to_string(), 80)),
-        )
+        Self::refused(Code::NotFound, format!("There is no {kind} `{}`.", crate::text::clip(&id.to_string(), 80)))
     }
 
     /// Says where in a larger request a refusal arose.
     pub fn at(self, place: impl std::fmt::Display) -> Self {
         match self {
-            Self::Refused(refusal) => {
-                Refusal { message: format!("{place}: {}", refusal.message), ..refusal }.into()
-            }
+            Self::Refused(refusal) => Refusal { message: format!("{place}: {}", refusal.message), ..refusal }.into(),
             other => other,
         }
     }

@@ -28,34 +28,16 @@ pub struct Model {
 
 table!(File);
 
-pub async fn store(
-    cx: &Writer,
-    name: String,
-    media_type: String,
-    content: Vec<u8>,
-    shared: bool,
-) -> Result<File> {
+pub async fn store(cx: &Writer, name: String, media_type: String, content: Vec<u8>, shared: bool) -> Result<File> {
     check_size(content.len())?;
     let (size, created_at, updated_at) = (content.len() as i64, cx.now, cx.now);
-    cx.insert(File {
-        name,
-        media_type,
-        size,
-        content,
-        shared,
-        created_at,
-        updated_at,
-        ..Default::default()
-    })
-    .await
+    cx.insert(File { name, media_type, size, content, shared, created_at, updated_at, ..Default::default() }).await
 }
 
 /// Staff get the files that are shared or were sent to them.
 pub async fn get(cx: &Reader, id: &FileId) -> Result<File> {
     let file: File = cx.need("file", id).await?;
-    let readable = cx.is_owner()
-        || file.shared
-        || crate::conversations::messages::was_sent_file(cx, id).await?;
+    let readable = cx.is_owner() || file.shared || crate::conversations::messages::was_sent_file(cx, id).await?;
     readable.then_some(file).ok_or_else(|| Error::not_found("file", id))
 }
 
@@ -70,10 +52,7 @@ pub async fn get_all(cx: &Reader, ids: &[FileId]) -> Result<Vec<File>> {
 
 fn check_size(bytes: usize) -> Result<()> {
     match bytes > MAX_BYTES {
-        true => Err(Error::refused(
-            Code::TooLarge,
-            "A file, or one message's files together, may be 25 MiB at most.",
-        )),
+        true => Err(Error::refused(Code::TooLarge, "A file, or one message's files together, may be 25 MiB at most.")),
         false => Ok(()),
     }
 }

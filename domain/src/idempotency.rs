@@ -35,18 +35,13 @@ impl Key {
     pub fn new(caller: &ContactId, route: &str, key: &str, body: &Value) -> Self {
         let mut body = body.clone();
         body.sort_all_objects();
-        Self {
-            id: digest(&[caller.as_str(), route, key]),
-            request_digest: digest(&[key, &body.to_string()]),
-        }
+        Self { id: digest(&[caller.as_str(), route, key]), request_digest: digest(&[key, &body.to_string()]) }
     }
 
     pub async fn recall<T: DeserializeOwned>(&self, cx: &Writer) -> Result<Option<T>> {
         match cx.get::<Saved>(self.id.as_str()).await? {
             None => Ok(None),
-            Some(saved) if saved.created_at + KEPT_FOR <= cx.now => {
-                cx.delete(&saved).await.map(|()| None)
-            }
+            Some(saved) if saved.created_at + KEPT_FOR <= cx.now => cx.delete(&saved).await.map(|()| None),
             Some(saved) if saved.request_digest == self.request_digest => {
                 cx.store().vault().open(&cx.tenant.id, &saved.sealed).map(Some)
             }
@@ -60,16 +55,13 @@ impl Key {
     pub async fn remember(&self, cx: &Writer, answer: &(impl Serialize + Sync)) -> Result<()> {
         let sealed = cx.store().vault().seal(&cx.tenant.id, answer)?;
         let (id, request_digest) = (self.id.clone(), self.request_digest.clone());
-        cx.insert(Saved { id, request_digest, sealed, created_at: cx.now, ..Default::default() })
-            .await
-            .map(drop)
+        cx.insert(Saved { id, request_digest, sealed, created_at: cx.now, ..Default::default() }).await.map(drop)
     }
 }
 
 pub async fn forget_old(store: &Store) -> Result<()> {
     let old = Column::CreatedAt.lte(store.now() - KEPT_FOR);
-    let tenants =
-        Entity::find().select_only().column(Column::TenantId).distinct().filter(old.clone());
+    let tenants = Entity::find().select_only().column(Column::TenantId).distinct().filter(old.clone());
     for tenant in tenants.into_tuple::<TenantId>().all(store.across_tenants()).await? {
         let cx = store.write_routine(&tenant).await?;
         cx.delete_all::<Saved>().filter(old.clone()).exec(&cx.db()).await?;

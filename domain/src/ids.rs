@@ -7,33 +7,23 @@ use ulid::{Generator, Ulid};
 
 fn next(prefix: &str) -> String {
     static GENERATOR: Mutex<Generator> = Mutex::new(Generator::new());
-    let ulid = GENERATOR
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .generate()
-        .unwrap_or_else(|_| Ulid::new());
+    let ulid = GENERATOR.lock().unwrap_or_else(PoisonError::into_inner).generate().unwrap_or_else(|_| Ulid::new());
     format!("{prefix}{}", ulid.to_string().to_lowercase())
 }
 
 /// A digit, then a letter, so that a code is neither a word nor a number. None is easily misread.
-const CODE_ALPHABETS: [&[u8]; 4] =
-    [b"23456789", b"ABCDEFGHJKMNPQRSTUVWXYZ", CODE_SYMBOLS, CODE_SYMBOLS];
+const CODE_ALPHABETS: [&[u8]; 4] = [b"23456789", b"ABCDEFGHJKMNPQRSTUVWXYZ", CODE_SYMBOLS, CODE_SYMBOLS];
 const CODE_SYMBOLS: &[u8] = b"23456789ABCDEFGHJKMNPQRSTUVWXYZ";
 
 /// A code that a person can say and type, such as `7K3F`. Each third `collision` makes it a symbol longer.
 pub(crate) fn short_code(collisions: usize) -> String {
-    let alphabets =
-        CODE_ALPHABETS.into_iter().chain(std::iter::repeat_n(CODE_SYMBOLS, collisions / 3));
-    alphabets
-        .filter_map(|alphabet| alphabet.choose(&mut rand::rng()))
-        .map(|&symbol| char::from(symbol))
-        .collect()
+    let alphabets = CODE_ALPHABETS.into_iter().chain(std::iter::repeat_n(CODE_SYMBOLS, collisions / 3));
+    alphabets.filter_map(|alphabet| alphabet.choose(&mut rand::rng())).map(|&symbol| char::from(symbol)).collect()
 }
 
 pub fn is_short_code(text: &str) -> bool {
     let alphabets = CODE_ALPHABETS.into_iter().chain(std::iter::repeat(CODE_SYMBOLS));
-    (4..=8).contains(&text.len())
-        && text.bytes().zip(alphabets).all(|(symbol, alphabet)| alphabet.contains(&symbol))
+    (4..=8).contains(&text.len()) && text.bytes().zip(alphabets).all(|(symbol, alphabet)| alphabet.contains(&symbol))
 }
 
 macro_rules! ids {
@@ -101,6 +91,7 @@ ids! {
     QuestionId = "question-",
     ReceiptId = "receipt-",
     RunId = "run-",
+    ScheduleId = "sched-",
     StandingId = "standing-",
     TaskId = "task-",
     TenantId = "tenant-",

@@ -45,9 +45,7 @@ pub fn to_plain(markdown: &str) -> String {
                 plain.truncate(plain.trim_end_matches(" | ").len());
                 end_line(&mut plain);
             }
-            Event::End(
-                TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table,
-            ) => {
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table) => {
                 end_block(&mut plain, &lists);
             }
             _ => {}
@@ -89,8 +87,7 @@ pub fn escape(text: &str) -> String {
 /// Where the character is that would make this line a heading, list, quote, rule or fence.
 fn block_marker(line: &str) -> Option<usize> {
     let word = line.split(' ').next()?;
-    if word.starts_with('>') || word.starts_with("~~~") || word.chars().all(|c| "#-+=".contains(c))
-    {
+    if word.starts_with('>') || word.starts_with("~~~") || word.chars().all(|c| "#-+=".contains(c)) {
         return Some(0);
     }
     let number = word.strip_suffix(['.', ')'])?;
@@ -124,9 +121,7 @@ fn harmless_events(markdown: &str) -> Vec<Event<'_>> {
     let mut links = Vec::new();
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         match event {
-            Event::Text(text) | Event::InlineHtml(text) => {
-                events.push(Event::Text(printable(&text)))
-            }
+            Event::Text(text) | Event::InlineHtml(text) => events.push(Event::Text(printable(&text))),
             Event::Code(code) => events.push(Event::Code(printable(&code))),
             Event::SoftBreak => events.push(Event::HardBreak),
             Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::Paragraph)),
@@ -144,12 +139,7 @@ fn harmless_events(markdown: &str) -> Vec<Event<'_>> {
                     let dest_url = printable(&dest_url);
                     links.push(Some((dest_url.to_string(), events.len())));
                     // A tooltip could claim another address.
-                    events.push(Event::Start(Tag::Link {
-                        link_type,
-                        dest_url,
-                        id,
-                        title: "".into(),
-                    }));
+                    events.push(Event::Start(Tag::Link { link_type, dest_url, id, title: "".into() }));
                 } else {
                     links.push(None);
                 }
@@ -242,10 +232,7 @@ mod tests {
     #[test]
     fn plain_text_keeps_lists_and_loses_markers() {
         let markdown = "# Today\n\n* **Hire** a\\_b\n  * `call`\n* Pay\n\nThen:\n\n3. Rest\n4. Go";
-        assert_eq!(
-            to_plain(markdown),
-            "Today\n\n- Hire a_b\n  - call\n- Pay\n\nThen:\n\n3. Rest\n4. Go"
-        );
+        assert_eq!(to_plain(markdown), "Today\n\n- Hire a_b\n  - call\n- Pay\n\nThen:\n\n3. Rest\n4. Go");
     }
 
     #[test]
@@ -269,8 +256,7 @@ mod tests {
 
     #[test]
     fn escaped_text_reads_literally() {
-        let inline =
-            ["**a** _b_ `c`", "![a](https://example.com)", "[a]: b", "[a]", "a | b", r"a\*b\"];
+        let inline = ["**a** _b_ `c`", "![a](https://example.com)", "[a]: b", "[a]", "a | b", r"a\*b\"];
         let blocks = ["# a", "- a", "* a", "12. a", "> a", "---", "~~~", "<div>", "&amp; &#35;"];
         for text in inline.into_iter().chain(blocks) {
             assert_eq!(to_plain(&escape(text)), text);

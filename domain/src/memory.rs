@@ -4,9 +4,7 @@ use crate::prelude::*;
 use crate::trust::{Circle, Taint};
 use crate::values::Link;
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "memories")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -34,14 +32,15 @@ text_enum! {
 }
 
 /// `readers` are those who may see all the linked work.
-pub(crate) async fn learn(
+pub async fn keep(
     cx: &Writer,
+    kind: MemoryKind,
     content: String,
     links: Vec<Link>,
     readers: Option<&Circle>,
 ) -> Result<Memory> {
     cx.create(Memory {
-        kind: MemoryKind::Learning,
+        kind,
         content,
         linked_entities: Stored(links),
         author_id: cx.actor.contact_id.clone(),

@@ -36,29 +36,18 @@ text_enum! {
         SendFailed = "send_failed",
         SendUnknown = "send_unknown",
         SendExpired = "send_expired",
+        ScheduleFailed = "schedule_failed",
+        /// Someone wrote in their own words, and there is no model to read them.
+        Unread = "unread",
         ApprovalExpired = "approval_expired",
         ApprovedCallFailed = "approved_call_failed",
     }
 }
 
-pub async fn raise(
-    cx: &Writer,
-    kind: NoticeKind,
-    subject_id: &str,
-    text: String,
-    mark: Mark,
-) -> Result<()> {
+pub async fn raise(cx: &Writer, kind: NoticeKind, subject_id: &str, text: String, mark: Mark) -> Result<()> {
     tracing::warn!(tenant = %cx.tenant.id, %kind, subject = subject_id, "work ended unfinished");
     let (subject_id, mark) = (Some(subject_id.into()), Stored(mark));
-    let notice = Notice {
-        kind,
-        text,
-        subject_id,
-        mark,
-        created_at: cx.now,
-        updated_at: cx.now,
-        ..Default::default()
-    };
+    let notice = Notice { kind, text, subject_id, mark, created_at: cx.now, updated_at: cx.now, ..Default::default() };
     cx.insert(notice).await.map(drop)
 }
 
@@ -67,29 +56,18 @@ pub async fn unseen(cx: &Reader, after: Option<&str>, limit: u64) -> Result<Vec<
 }
 
 pub async fn dismiss(cx: &Writer, id: &NoticeId) -> Result<Notice> {
-    cx.edit(&cx.need("notice", id).await?, |it: &mut Notice| {
-        (it.seen_at, it.updated_at) = (Some(cx.now), cx.now)
-    })
-    .await
+    cx.edit(&cx.need("notice", id).await?, |it: &mut Notice| (it.seen_at, it.updated_at) = (Some(cx.now), cx.now)).await
 }
 
 /// For when the owner has dealt with the subject itself.
-pub(crate) async fn dismiss_about(cx: &Writer, subject_id: &str) -> Result<()> {
-    let about = cx
-        .update_all::<Notice>()
-        .filter(Column::SubjectId.eq(subject_id))
-        .filter(Column::SeenAt.is_null());
+pub async fn dismiss_about(cx: &Writer, subject_id: &str) -> Result<()> {
+    let about = cx.update_all::<Notice>().filter(Column::SubjectId.eq(subject_id)).filter(Column::SeenAt.is_null());
     about.col_expr(Column::SeenAt, Expr::value(cx.now)).exec(&cx.db()).await?;
     Ok(())
 }
 
 pub(crate) async fn unreported(cx: &Reader) -> Result<Vec<Notice>> {
-    Ok(cx
-        .find::<Notice>()
-        .filter(Column::Reported.eq(false))
-        .order_by_asc(Column::Id)
-        .all(&cx.db())
-        .await?)
+    Ok(cx.find::<Notice>().filter(Column::Reported.eq(false)).order_by_asc(Column::Id).all(&cx.db()).await?)
 }
 
 pub(crate) async fn mark_reported(cx: &Writer) -> Result<()> {

@@ -47,13 +47,8 @@ fn suggestion(cause: &str) -> Option<String> {
     let (wrong, expected) = rest.rsplit_once("`, expected ")?;
     let valid: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     let synonym = SYNONYMS.iter().find(|(word, meant)| *word == wrong && valid.contains(meant));
-    let meant =
-        synonym.map(|(_, meant)| *meant).or_else(|| nearest(wrong, valid.iter().copied()))?;
-    Some(format!(
-        "unknown {what} `{}`. Did you mean `{meant}`? Valid: {}",
-        clip(wrong, 60),
-        valid.join(", ")
-    ))
+    let meant = synonym.map(|(_, meant)| *meant).or_else(|| nearest(wrong, valid.iter().copied()))?;
+    Some(format!("unknown {what} `{}`. Did you mean `{meant}`? Valid: {}", clip(wrong, 60), valid.join(", ")))
 }
 
 fn plain(cause: &str) -> String {
@@ -70,15 +65,9 @@ pub fn refuse_nul(json: &Value) -> Result<()> {
         match json {
             Value::String(text) => text.contains('\0'),
             Value::Array(items) => items.iter().any(holds_nul),
-            Value::Object(fields) => {
-                fields.iter().any(|(key, value)| key.contains('\0') || holds_nul(value))
-            }
+            Value::Object(fields) => fields.iter().any(|(key, value)| key.contains('\0') || holds_nul(value)),
             _ => false,
         }
     }
-    if holds_nul(json) {
-        Err(Error::invalid("Text may not contain the NUL character."))
-    } else {
-        Ok(())
-    }
+    if holds_nul(json) { Err(Error::invalid("Text may not contain the NUL character.")) } else { Ok(()) }
 }

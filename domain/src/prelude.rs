@@ -2,8 +2,8 @@
 
 pub use schemars::JsonSchema;
 pub use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DeriveEntityModel, DerivePrimaryKey, EntityTrait, EnumIter,
-    PaginatorTrait, PrimaryKeyTrait, QueryFilter, QueryOrder, QuerySelect,
+    ActiveModelTrait, ColumnTrait, DeriveEntityModel, DerivePrimaryKey, EntityTrait, EnumIter, PaginatorTrait,
+    PrimaryKeyTrait, QueryFilter, QueryOrder, QuerySelect,
 };
 pub use serde::{Deserialize, Serialize};
 

@@ -1,16 +1,19 @@
 //! What the owner has chosen, changed by JSON merge patch.
 
-use chrono::NaiveTime;
+use std::collections::BTreeSet;
+
+use chrono::{NaiveTime, Weekday};
 use serde_json::{Map, Value};
 use validator::{Validate, ValidationErrors, ValidationErrorsKind};
 
 use crate::agents::{self, Agent, Rights};
+use crate::calendar::{Absence, Pace, WorkHours};
 use crate::conversations::Channel;
 use crate::parse::parse;
 use crate::people::{self, Classification};
 use crate::prelude::*;
 use crate::store::Topic;
-use crate::time::{MORNING, Zone};
+use crate::time::{Day, MORNING, Zone};
 use crate::{tenants, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Validate)]
@@ -22,6 +25,14 @@ pub struct Settings {
     /// When the daily cycle runs, in the tenant's zone.
     pub cycle_time: NaiveTime,
     pub status_updates: StatusUpdates,
+    /// Null means always. Each person's own zone applies.
+    pub work_hours: Option<WorkHours>,
+    #[validate(length(min = 1, max = 7, message = "must name 1 to 7 weekdays"))]
+    pub work_days: Vec<Weekday>,
+    #[validate(length(max = 1000, message = "may list 1,000 dates at most"))]
+    pub holidays: BTreeSet<Day>,
+    pub pace: Pace,
+    pub away: Option<Absence>,
     /// Decides the approvals that are passed to them.
     pub backup_contact_id: Option<ContactId>,
     #[validate(range(min = 1, max = 90, message = "must be 1 to 90"))]
@@ -41,6 +52,8 @@ text_enum! {
 pub struct SendLimits {
     pub per_recipient_per_hour: u64,
     pub per_hour: u64,
+    /// Urgent messages that may reach one person outside working hours, in 24 hours.
+    pub urgent_per_day: usize,
     /// A message that could not leave within this time expires.
     #[validate(range(min = 1, max = 720, message = "must be 1 to 720"))]
     pub stale_after_hours: i64,
@@ -79,6 +92,11 @@ impl Default for Settings {
             timezone: Zone::default(),
             cycle_time: MORNING,
             status_updates: StatusUpdates::default(),
+            work_hours: None,
+            work_days: vec![Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri],
+            holidays: BTreeSet::new(),
+            pace: Pace::default(),
+            away: None,
             backup_contact_id: None,
             approval_expiry_days: 7,
             send_limits: SendLimits::default(),
@@ -89,7 +107,7 @@ impl Default for Settings {
 
 impl Default for SendLimits {
     fn default() -> Self {
-        Self { per_recipient_per_hour: 30, per_hour: 500, stale_after_hours: 24 }
+        Self { per_recipient_per_hour: 30, per_hour: 500, urgent_per_day: 3, stale_after_hours: 24 }
     }
 }
 
@@ -124,8 +142,7 @@ pub struct Document {
 
 pub async fn document(cx: &Reader) -> Result<Document> {
     let mut rights = agents::acting(cx).await?.rights.0;
-    rights.outbound_access =
-        Channel::ALL.iter().map(|&channel| (channel, rights.outbound(channel))).collect();
+    rights.outbound_access = Channel::ALL.iter().map(|&channel| (channel, rights.outbound(channel))).collect();
     Ok(Document { settings: tenants::current(cx).await?.settings.0, rights })
 }
 
@@ -139,8 +156,7 @@ pub async fn patch(
     let (mut of_rights, of_settings): (Map<_, _>, Map<_, _>) =
         patch.into_iter().partition(|(key, _)| ["outboundAccess", "tools"].contains(&key.as_str()));
     if let Some(Value::Object(modes)) = of_rights.get_mut("tools") {
-        let named =
-            modes.iter().map(|(name, mode)| Ok((tool_name(name)?.to_owned(), mode.clone())));
+        let named = modes.iter().map(|(name, mode)| Ok((tool_name(name)?.to_owned(), mode.clone())));
         *modes = named.collect::<Result<_>>()?;
     }
     let rights = merged(&*agent.rights, of_rights)?;
@@ -148,8 +164,7 @@ pub async fn patch(
     check(cx, &settings).await?;
 
     cx.update(&agent, Agent { rights: Stored(rights), ..agent.clone() }).await?;
-    let cycle_moved = (settings.timezone, settings.cycle_time)
-        != (cx.settings().timezone, cx.settings().cycle_time);
+    let cycle_moved = (settings.timezone, settings.cycle_time) != (cx.settings().timezone, cx.settings().cycle_time);
     tenants::edit(cx, |tenant| {
         if cycle_moved {
             tenant.next_cycle_at = settings.next_cycle(cx.now);
@@ -161,35 +176,28 @@ pub async fn patch(
     document(cx).await
 }
 
-fn merged<T: Serialize + serde::de::DeserializeOwned>(
-    current: &T,
-    patch: Map<String, Value>,
-) -> Result<T> {
+fn merged<T: Serialize + serde::de::DeserializeOwned>(current: &T, patch: Map<String, Value>) -> Result<T> {
     let mut json = serde_json::to_value(current)?;
     json_patch::merge(&mut json, &Value::Object(patch));
     parse(&json)
 }
 
 async fn check(cx: &Reader, settings: &Settings) -> Result<()> {
-    settings
-        .validate()
-        .map_err(|errors| Error::invalid(text::sentence(&first_problem(&errors))))?;
+    settings.validate().map_err(|errors| Error::invalid(text::sentence(&first_problem(&errors))))?;
+    if settings.work_hours.is_some_and(|hours| hours.start >= hours.end) {
+        return Err(Error::invalid("workHours: `start` must come before `end`."));
+    } else if settings.away.is_some_and(|away| away.from > Some(away.until)) {
+        return Err(Error::invalid("away: `from` must not be after `until`."));
+    }
     let spend = &settings.spend;
     if spend.prices.is_none() && spend.daily_money.or(spend.monthly_money).is_some() {
-        return Err(Error::invalid(
-            "A cap in money needs `spend.prices`: {input, output} per million tokens.",
-        ));
+        return Err(Error::invalid("A cap in money needs `spend.prices`: {input, output} per million tokens."));
     }
-    if let Some(id) = settings
-        .backup_contact_id
-        .as_ref()
-        .filter(|id| Some(*id) != cx.settings().backup_contact_id.as_ref())
-        && (people::get(cx, id).await?.classification != Some(Classification::Internal)
-            || *id == cx.tenant.owner_id)
+    if let Some(id) =
+        settings.backup_contact_id.as_ref().filter(|id| Some(*id) != cx.settings().backup_contact_id.as_ref())
+        && (people::get(cx, id).await?.classification != Some(Classification::Internal) || *id == cx.tenant.owner_id)
     {
-        return Err(Error::invalid(
-            "The backup contact must be an internal contact other than the owner.",
-        ));
+        return Err(Error::invalid("The backup contact must be an internal contact other than the owner."));
     }
     Ok(())
 }
@@ -201,11 +209,7 @@ fn first_problem(errors: &ValidationErrors) -> String {
     let camel_case: String = field
         .split('_')
         .enumerate()
-        .map(
-            |(at, word)| {
-                if at == 0 { word.to_owned() } else { word[..1].to_uppercase() + &word[1..] }
-            },
-        )
+        .map(|(at, word)| if at == 0 { word.to_owned() } else { word[..1].to_uppercase() + &word[1..] })
         .collect();
     match kind {
         ValidationErrorsKind::Struct(inner) => format!("{camel_case}.{}", first_problem(inner)),

@@ -28,6 +28,11 @@ pub struct Model {
     /// Cycles in a row that called the model and changed nothing.
     pub futile_cycles: i32,
     pub next_cycle_at: Timestamp,
+    pub next_round_at: Timestamp,
+    /// Not a setting, since switching it on takes a preview.
+    pub chasing: bool,
+    /// From the owner's leaving until the catch-up that greets them.
+    pub away_since: Option<Timestamp>,
     pub last_task_number: i64,
     /// Of the key that signs its receipts and seals its secrets.
     pub public_key: String,
@@ -84,26 +89,17 @@ pub struct Founded {
 
 /// Adds a tenant with its owner, its agent and an Inbox, and a token of `kind` with every scope.
 pub async fn found(store: &Store, new: NewTenant, kind: TokenKind) -> Result<Founded> {
-    let settings =
-        Settings { company: new.company.into(), timezone: new.timezone, ..Default::default() };
+    let settings = Settings { company: new.company.into(), timezone: new.timezone, ..Default::default() };
     let next_cycle_at = settings.next_cycle(store.now());
     let public_key = store.vault().public_key();
-    let tenant = Tenant {
-        settings: Stored(settings),
-        next_cycle_at,
-        public_key,
-        created_at: store.now(),
-        ..Default::default()
-    };
+    let tenant =
+        Tenant { settings: Stored(settings), next_cycle_at, public_key, created_at: store.now(), ..Default::default() };
     let cx = store.write_new(&tenant).await?;
     cx.create(Contact {
         id: tenant.owner_id.clone(),
         name: new.owner_name.into(),
         classification: Some(Classification::Internal),
-        addresses: Stored(vec![Address {
-            channel: Channel::Email,
-            address: new.owner_email.into(),
-        }]),
+        addresses: Stored(vec![Address { channel: Channel::Email, address: new.owner_email.into() }]),
         preferred_channel: Some(Channel::Boardroom),
         ..Default::default()
     })
@@ -111,19 +107,9 @@ pub async fn found(store: &Store, new: NewTenant, kind: TokenKind) -> Result<Fou
     cx.create(Agent { id: tenant.agent_id, name: "AICOS".into(), ..Default::default() }).await?;
     work::projects::create_inbox(&cx).await?;
     cx.signal(crate::store::Topic::Timers);
-    let token = NewToken {
-        contact_id: tenant.owner_id.clone(),
-        kind,
-        name: "Owner".into(),
-        scopes: Scope::ALL.into(),
-    };
+    let token = NewToken { contact_id: tenant.owner_id.clone(), kind, name: "Owner".into(), scopes: Scope::ALL.into() };
     let token = tokens::issue(&cx, token).await?.secret;
-    receipts::for_routine(
-        &cx,
-        "tenant.create",
-        serde_json::json!({ "company": cx.settings().company }),
-    )
-    .await?;
+    receipts::for_routine(&cx, "tenant.create", serde_json::json!({ "company": cx.settings().company })).await?;
     cx.commit().await?;
     Ok(Founded { tenant_id: tenant.id, owner_contact_id: tenant.owner_id, token })
 }
@@ -145,12 +131,8 @@ pub async fn has_other_key(store: &Store) -> Result<bool> {
 /// For when the old key is lost for good.
 pub async fn adopt_key(cx: &Writer) -> Result<()> {
     let public_key = cx.store().vault().public_key();
-    receipts::for_routine(
-        cx,
-        "key.replace",
-        serde_json::json!({ "old": cx.tenant.public_key, "new": public_key }),
-    )
-    .await?;
+    receipts::for_routine(cx, "key.replace", serde_json::json!({ "old": cx.tenant.public_key, "new": public_key }))
+        .await?;
     edit(cx, |tenant| tenant.public_key = public_key).await.map(drop)
 }
 
@@ -162,18 +144,21 @@ pub(crate) fn running() -> sea_orm::sea_query::SelectStatement {
 
 /// The tenants whose daily cycle comes soonest, and when.
 pub async fn next_cycles(store: &Store, limit: u64) -> Result<Vec<Due>> {
+    soonest(store, Column::NextCycleAt, limit).await
+}
+
+pub async fn next_rounds(store: &Store, limit: u64) -> Result<Vec<Due>> {
+    soonest(store, Column::NextRoundAt, limit).await
+}
+
+async fn soonest(store: &Store, slot: Column, limit: u64) -> Result<Vec<Due>> {
     let next = Entity::find()
         .select_only()
         .column(Column::Id)
         .column_as(Column::Id, "work")
-        .column(Column::NextCycleAt)
+        .column(slot)
         .filter(Column::Stopped.eq(false));
-    Ok(next
-        .order_by_asc(Column::NextCycleAt)
-        .limit(limit)
-        .into_tuple()
-        .all(store.across_tenants())
-        .await?)
+    Ok(next.order_by_asc(slot).limit(limit).into_tuple().all(store.across_tenants()).await?)
 }
 
 /// Takes the daily slot if it has come. However long the downtime, there is one.
@@ -197,16 +182,12 @@ pub async fn set_pause(cx: &Writer, pause: Option<Pause>) -> Result<()> {
 
 /// Counts a cycle that called the model. Returns how many in a row have changed nothing.
 pub async fn count_cycle(cx: &Writer, futile: bool) -> Result<i32> {
-    Ok(edit(cx, |tenant| tenant.futile_cycles = if futile { tenant.futile_cycles + 1 } else { 0 })
-        .await?
-        .futile_cycles)
+    Ok(edit(cx, |tenant| tenant.futile_cycles = if futile { tenant.futile_cycles + 1 } else { 0 }).await?.futile_cycles)
 }
 
 /// Reserves `count` task numbers and returns the first. A number is never given out twice.
 pub(crate) async fn take_task_numbers(cx: &Writer, count: usize) -> Result<i64> {
-    Ok(edit(cx, |tenant| tenant.last_task_number += count as i64).await?.last_task_number
-        - count as i64
-        + 1)
+    Ok(edit(cx, |tenant| tenant.last_task_number += count as i64).await?.last_task_number - count as i64 + 1)
 }
 
 pub(crate) async fn current(cx: &Reader) -> Result<Tenant> {
@@ -215,4 +196,12 @@ pub(crate) async fn current(cx: &Reader) -> Result<Tenant> {
 
 pub(crate) async fn edit(cx: &Writer, edit: impl FnOnce(&mut Tenant)) -> Result<Tenant> {
     cx.edit(&current(cx).await?, edit).await
+}
+
+/// Remembers that a catch-up will be due.
+pub(crate) async fn note_absence(cx: &Writer) -> Result<()> {
+    if cx.owner_is_away() {
+        edit(cx, |tenant| _ = tenant.away_since.get_or_insert(cx.now)).await?;
+    }
+    Ok(())
 }

@@ -6,9 +6,7 @@ pub fn fold(text: &str) -> String {
     for letter in text.chars() {
         match letter {
             // Only Latin letters lose their accents; other scripts would collide if transliterated.
-            '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}' | '’' => {
-                plain.extend(deunicode::deunicode_char(letter))
-            }
+            '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}' | '’' => plain.extend(deunicode::deunicode_char(letter)),
             '\u{300}'..='\u{36f}' => {}
             _ => plain.push(letter),
         }
@@ -24,10 +22,7 @@ pub fn one_line(text: &str) -> String {
 pub fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         None => text.to_owned(),
-        Some(_) => format!(
-            "{}…",
-            text.chars().take(limit.saturating_sub(1)).collect::<String>().trim_end()
-        ),
+        Some(_) => format!("{}…", text.chars().take(limit.saturating_sub(1)).collect::<String>().trim_end()),
     }
 }
 
@@ -38,10 +33,7 @@ pub fn inline(text: &str, limit: usize) -> String {
 
 /// Someone's words in full, as a Markdown quotation in which nothing is markup.
 pub fn quote(text: &str) -> String {
-    text.lines()
-        .map(|line| format!("> {}", crate::markdown::escape(line)))
-        .collect::<Vec<_>>()
-        .join("\n")
+    text.lines().map(|line| format!("> {}", crate::markdown::escape(line))).collect::<Vec<_>>().join("\n")
 }
 
 /// The option that `wrong` was most likely meant to be.

@@ -2,10 +2,7 @@
 
 use std::ops::{Add, Sub};
 
-use chrono::{
-    DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, TimeZone,
-    Utc,
-};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, TimeZone, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -37,9 +34,7 @@ impl Timestamp {
     /// A repeated wall-clock time means its first pass; a skipped one, the first instant after the gap.
     pub fn at_local(time: NaiveDateTime, zone: Tz) -> Self {
         (0..=24 * 60)
-            .find_map(|minutes| {
-                zone.from_local_datetime(&(time + TimeDelta::minutes(minutes))).earliest()
-            })
+            .find_map(|minutes| zone.from_local_datetime(&(time + TimeDelta::minutes(minutes))).earliest())
             .map_or_else(|| time.and_utc().into(), Self::from)
     }
 
@@ -47,9 +42,7 @@ impl Timestamp {
     pub fn next(self, time: NaiveTime, zone: Tz) -> Self {
         let on = |date: NaiveDate| Self::at_local(date.and_time(time), zone);
         let today = self.date(zone);
-        Some(on(today))
-            .filter(|slot| *slot > self)
-            .unwrap_or_else(|| on(today + TimeDelta::days(1)))
+        Some(on(today)).filter(|slot| *slot > self).unwrap_or_else(|| on(today + TimeDelta::days(1)))
     }
 }
 
@@ -117,11 +110,8 @@ impl TryFrom<String> for Day {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let date =
-            NaiveDate::parse_from_str(&text, "%Y-%m-%d").ok().filter(|date| is_plausible(*date));
-        date.map(Self).ok_or_else(|| {
-            format!("{:?} is not a date; write YYYY-MM-DD", crate::text::clip(&text, 40))
-        })
+        let date = NaiveDate::parse_from_str(&text, "%Y-%m-%d").ok().filter(|date| is_plausible(*date));
+        date.map(Self).ok_or_else(|| format!("{:?} is not a date; write YYYY-MM-DD", crate::text::clip(&text, 40)))
     }
 }
 
@@ -168,16 +158,12 @@ impl TryFrom<String> for Moment {
             .find_map(|format| NaiveDateTime::parse_from_str(&iso, format).ok())
             .or_else(|| Day::try_from(iso.clone()).ok().map(|day| day.0.and_time(MORNING)))
             .map(|time| (time.date(), Self::Local(time)));
-        exact
-            .or(local)
-            .filter(|(date, _)| is_plausible(*date))
-            .map(|(_, moment)| moment)
-            .ok_or_else(|| {
-                format!(
-                    "{:?} is not a time; write YYYY-MM-DDTHH:MM, with or without an offset",
-                    crate::text::clip(&text, 40)
-                )
-            })
+        exact.or(local).filter(|(date, _)| is_plausible(*date)).map(|(_, moment)| moment).ok_or_else(|| {
+            format!(
+                "{:?} is not a time; write YYYY-MM-DDTHH:MM, with or without an offset",
+                crate::text::clip(&text, 40)
+            )
+        })
     }
 }
 
@@ -195,17 +181,11 @@ impl TryFrom<String> for Zone {
 
     fn try_from(text: String) -> Result<Self, String> {
         let mut names = chrono_tz::TZ_VARIANTS.iter();
-        names
-            .find(|zone| zone.name().eq_ignore_ascii_case(text.trim()))
-            .map(|zone| Self(*zone))
-            .ok_or_else(|| {
-                let names = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
-                let nearest = crate::text::nearest(&text, names).unwrap_or("Europe/Berlin");
-                format!(
-                    "{:?} is not a time zone; use an IANA name such as {nearest}",
-                    crate::text::clip(&text, 40)
-                )
-            })
+        names.find(|zone| zone.name().eq_ignore_ascii_case(text.trim())).map(|zone| Self(*zone)).ok_or_else(|| {
+            let names = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
+            let nearest = crate::text::nearest(&text, names).unwrap_or("Europe/Berlin");
+            format!("{:?} is not a time zone; use an IANA name such as {nearest}", crate::text::clip(&text, 40))
+        })
     }
 }
 
@@ -237,9 +217,6 @@ mod tests {
 
     #[test]
     fn the_next_morning_follows_the_clock_change() {
-        assert_eq!(
-            berlin("2026-10-24T09:00").next(MORNING, Tz::Europe__Berlin),
-            berlin("2026-10-25T09:00+01:00")
-        );
+        assert_eq!(berlin("2026-10-24T09:00").next(MORNING, Tz::Europe__Berlin), berlin("2026-10-25T09:00+01:00"));
     }
 }

@@ -31,11 +31,12 @@ pub struct Model {
 table!(Token);
 
 text_enum! {
-    pub enum TokenKind { Api = "api", Session = "session", SignInLink = "sign_in_link" }
+    pub enum TokenKind { Api = "api", Session = "session", SignInLink = "sign_in_link", TaskLink = "task_link" }
 }
 
 pub const SESSION_LIFETIME: TimeDelta = TimeDelta::days(30);
 const LINK_LIFETIME: TimeDelta = TimeDelta::days(1);
+const TASK_LINK_LIFETIME: TimeDelta = TimeDelta::days(14);
 
 pub struct NewToken {
     pub contact_id: ContactId,
@@ -58,16 +59,16 @@ pub async fn issue(cx: &Writer, new: NewToken) -> Result<Issued> {
         return Err(Error::invalid("Only the owner and internal contacts can hold a token."));
     }
     if let Some(scope) = new.scopes.iter().find(|scope| !cx.actor.scopes.contains(scope)) {
-        return Err(Error::denied(format!(
-            "A token cannot grant `{scope}`, which it lacks itself."
-        )));
+        return Err(Error::denied(format!("A token cannot grant `{scope}`, which it lacks itself.")));
     }
     let secret = format!("aicos_{}", random_secret());
     let expires_at = match new.kind {
         TokenKind::Api => None,
         TokenKind::Session => Some(cx.now + SESSION_LIFETIME),
         TokenKind::SignInLink => Some(cx.now + LINK_LIFETIME),
+        TokenKind::TaskLink => Some(cx.now + TASK_LINK_LIFETIME),
     };
+    cx.delete_all::<Token>().filter(Column::ExpiresAt.lte(cx.now)).exec(&cx.db()).await?;
     let record = Token {
         contact_id: new.contact_id,
         kind: new.kind,
@@ -82,20 +83,12 @@ pub async fn issue(cx: &Writer, new: NewToken) -> Result<Issued> {
 }
 
 async fn find(store: &Store, secret: &str, kinds: &[TokenKind]) -> Result<Token> {
-    let token = Entity::find()
-        .filter(Column::Hash.eq(digest(&[secret])))
-        .one(store.across_tenants())
-        .await?;
-    token
-        .filter(|it| kinds.contains(&it.kind) && it.expires_at.is_none_or(|end| end > store.now()))
-        .ok_or_else(unknown)
+    let token = Entity::find().filter(Column::Hash.eq(digest(&[secret]))).one(store.across_tenants()).await?;
+    token.filter(|it| kinds.contains(&it.kind) && it.expires_at.is_none_or(|end| end > store.now())).ok_or_else(unknown)
 }
 
 fn unknown() -> Error {
-    Error::refused(
-        Code::Unauthenticated,
-        "This token or link is unknown, used up, expired or revoked.",
-    )
+    Error::refused(Code::Unauthenticated, "This token or link is unknown, used up, expired or revoked.")
 }
 
 fn holder(token: Token) -> Actor {
@@ -119,15 +112,9 @@ pub async fn sign_in(store: &Store, secret: &str) -> Result<String> {
     }
     // Named after its source, so that revoking an API token ends the sessions that it opened.
     let name = token.id.to_string();
-    let session = NewToken {
-        contact_id: token.contact_id,
-        kind: TokenKind::Session,
-        name,
-        scopes: token.scopes.0,
-    };
+    let session = NewToken { contact_id: token.contact_id, kind: TokenKind::Session, name, scopes: token.scopes.0 };
     let session = issue(&cx, session).await?;
-    receipts::for_routine(&cx, "sign_in", serde_json::json!({ "sessionId": session.record.id }))
-        .await?;
+    receipts::for_routine(&cx, "sign_in", serde_json::json!({ "sessionId": session.record.id })).await?;
     cx.commit().await?;
     Ok(session.secret)
 }
@@ -140,16 +127,24 @@ pub async fn sign_out(store: &Store, secret: &str) -> Result<()> {
 }
 
 pub async fn list(cx: &Reader, after: Option<&str>, limit: u64) -> Result<Vec<Token>> {
-    cx.newest(cx.find::<Token>(), after, limit).await
+    cx.newest(cx.find::<Token>().filter(Column::Kind.ne(TokenKind::TaskLink)), after, limit).await
 }
 
 pub async fn revoke(cx: &Writer, id: &TokenId) -> Result<Token> {
     let token: Token = cx.need("token", id).await?;
     cx.delete(&token).await?;
-    let opened_by_it = cx
-        .delete_all::<Token>()
-        .filter(Column::Kind.eq(TokenKind::Session))
-        .filter(Column::Name.eq(id));
+    let opened_by_it = cx.delete_all::<Token>().filter(Column::Kind.eq(TokenKind::Session)).filter(Column::Name.eq(id));
     opened_by_it.exec(&cx.db()).await?;
     Ok(token)
+}
+
+/// Opens one person's own tasks on a small page, and nothing else.
+pub(crate) async fn task_link(cx: &Writer, person: &ContactId, public_url: &str) -> Result<String> {
+    let new = NewToken {
+        contact_id: person.clone(),
+        kind: TokenKind::TaskLink,
+        name: "Check-in".into(),
+        scopes: vec![Scope::Read, Scope::Write],
+    };
+    Ok(format!("{public_url}/my-tasks?token={}", issue(cx, new).await?.secret))
 }

@@ -2,14 +2,21 @@
 
 use serde_json::{Map, Value};
 
+use crate::agents::Agent;
+use crate::approvals::{cards, decisions};
 use crate::changes::{self, Change, Event, Record};
+use crate::conversations::{MessageKind, MessageStatus, messages, outbox};
 use crate::memory::Memory;
 use crate::people::Contact;
 use crate::prelude::*;
+use crate::runs;
+use crate::schedules::{self, Schedule};
 use crate::work::{self, Goal, Note, Outline, Project, Task, task};
 
-/// These move with every change or confirmation, and are nobody's edit.
-const BOOKKEEPING: [&str; 3] = ["version", "updatedAt", "unconfirmed"];
+/// These move with every change.
+const STAMPS: [&str; 2] = ["version", "updatedAt"];
+/// These move by themselves, or by confirmation. They are put back if they can be, and are no obstacle if not.
+const BOOKKEEPING: [&str; 6] = ["unconfirmed", "assigneeId", "dueAt", "timesFired", "unanswered", "lastFiredAt"];
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +33,43 @@ pub struct Subject {
     pub name: String,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunUndone {
+    #[serde(flatten)]
+    pub records: Undone,
+    /// Messages that have left, or may have.
+    pub cannot_be_recalled: Vec<Subject>,
+}
+
+/// Undoes a run: its changes, its pending cards, and its messages that have not left.
+pub async fn run(cx: &Writer, id: &RunId) -> Result<RunUndone> {
+    if runs::get(cx, id).await?.due_at.is_some() {
+        return Err(Error::conflict("This run is still under way. Undo it once it has ended."));
+    }
+    let mut report = RunUndone { records: revert(cx, id, |_| true).await?, cannot_be_recalled: Vec::new() };
+    for card in cards::of_run(cx, Some(id)).await? {
+        if Error::sort(decisions::withdraw(cx, &card, Some("Its run was undone.".into())).await)?.is_ok() {
+            report.records.undone.push(Subject { kind: "approval".into(), id: card.id.to_string(), name: card.title });
+        }
+    }
+    for message in messages::of_run(cx, id).await? {
+        let name = format!(
+            "To {}: {}",
+            crate::people::get(cx, &message.contact_id).await?.name,
+            crate::text::clip(&message.text, 80)
+        );
+        let subject = Subject { kind: "message".into(), id: message.id.to_string(), name };
+        let is_news = message.contact_id != cx.tenant.owner_id || message.kind == MessageKind::Message;
+        if outbox::recall(cx, &message).await? {
+            report.records.undone.push(subject);
+        } else if is_news && !matches!(message.status, MessageStatus::Failed | MessageStatus::Expired) {
+            report.cannot_be_recalled.push(subject);
+        }
+    }
+    Ok(report)
+}
+
 /// All that a run did to one record.
 struct Net<'a> {
     first: &'a Change,
@@ -33,11 +77,7 @@ struct Net<'a> {
 }
 
 /// Reverts the run's changes to the records that `wanted` accepts, by id.
-pub async fn revert(
-    cx: &Writer,
-    run: &RunId,
-    wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<Undone> {
+pub async fn revert(cx: &Writer, run: &RunId, wanted: impl Fn(&str) -> bool + Sync) -> Result<Undone> {
     let changes = changes::of_run(cx, run).await?;
     let mut nets: Vec<Net> = Vec::new();
     for change in changes.iter().filter(|change| wanted(&change.record_id)) {
@@ -58,14 +98,12 @@ pub async fn revert(
             Note::KIND => revert_record::<Note>(cx, &net).await?,
             Memory::KIND => revert_record::<Memory>(cx, &net).await?,
             Contact::KIND => revert_record::<Contact>(cx, &net).await?,
+            Schedule::KIND => revert_record::<Schedule>(cx, &net).await?,
+            Agent::KIND => revert_record::<Agent>(cx, &net).await?,
             _ => continue,
         };
-        let fields = fields(&net.last.new);
-        let name =
-            ["title", "name", "text", "content"].iter().find_map(|key| fields.get(*key)?.as_str());
-        let name = crate::text::clip(name.unwrap_or_default(), 80);
-        let subject =
-            Subject { kind: net.first.kind.clone(), id: net.first.record_id.clone(), name };
+        let name = net.last.name();
+        let subject = Subject { kind: net.first.kind.clone(), id: net.first.record_id.clone(), name };
         if reverted { &mut report.undone } else { &mut report.edited_since }.push(subject);
     }
     Ok(report)
@@ -78,11 +116,7 @@ fn fields(snapshot: &Option<Stored<Value>>) -> Map<String, Value> {
 /// What a kind of record needs beyond putting its fields back.
 trait Revertible: Record {
     /// Refuses if the old state no longer fits its surroundings.
-    fn restore(
-        cx: &Writer,
-        current: &Self,
-        old: Self,
-    ) -> impl Future<Output = Result<Self>> + Send {
+    fn restore(cx: &Writer, current: &Self, old: Self) -> impl Future<Output = Result<Self>> + Send {
         cx.update(current, old)
     }
 
@@ -94,23 +128,22 @@ trait Revertible: Record {
 impl Revertible for Note {}
 impl Revertible for Memory {}
 impl Revertible for Contact {}
+impl Revertible for Agent {}
+
+impl Revertible for Schedule {
+    fn restore(cx: &Writer, current: &Self, old: Self) -> impl Future<Output = Result<Self>> + Send {
+        schedules::update(cx, current, old)
+    }
+}
 
 impl Revertible for Goal {
-    fn restore(
-        cx: &Writer,
-        current: &Self,
-        old: Self,
-    ) -> impl Future<Output = Result<Self>> + Send {
+    fn restore(cx: &Writer, current: &Self, old: Self) -> impl Future<Output = Result<Self>> + Send {
         work::goals::update(cx, current, old)
     }
 }
 
 impl Revertible for Project {
-    fn restore(
-        cx: &Writer,
-        current: &Self,
-        old: Self,
-    ) -> impl Future<Output = Result<Self>> + Send {
+    fn restore(cx: &Writer, current: &Self, old: Self) -> impl Future<Output = Result<Self>> + Send {
         work::projects::update(cx, current, old)
     }
 }
@@ -122,9 +155,8 @@ impl Revertible for Task {
     }
 
     async fn before_removal(&self, cx: &Writer) -> Result<()> {
-        let dependants = cx
-            .find::<Task>()
-            .filter(task::Column::Dependencies.like(crate::text::anywhere(self.id.as_str())));
+        let dependants =
+            cx.find::<Task>().filter(task::Column::Dependencies.like(crate::text::anywhere(self.id.as_str())));
         for dependant in dependants.all(&cx.db()).await? {
             let mut released = dependant.clone();
             released.dependencies.retain(|id| *id != self.id);
@@ -138,11 +170,10 @@ async fn revert_record<R: Revertible>(cx: &Writer, net: &Net<'_>) -> Result<bool
     let Some(current) = cx.get::<R>(net.first.record_id.as_str()).await? else { return Ok(true) };
     let (before, after) = (fields(&net.first.old), fields(&net.last.new));
     let mut now = fields(&Some(Stored(serde_json::to_value(&current)?)));
-    let touched: Vec<_> = after.keys().filter(|key| before.get(*key) != after.get(*key)).collect();
+    let touched: Vec<_> =
+        after.keys().filter(|key| before.get(*key) != after.get(*key) && !STAMPS.contains(&key.as_str())).collect();
     let edited = |key: &&String| {
-        !BOOKKEEPING.contains(&key.as_str())
-            && now.get(*key) != after.get(*key)
-            && now.get(*key) != before.get(*key)
+        !BOOKKEEPING.contains(&key.as_str()) && now.get(*key) != after.get(*key) && now.get(*key) != before.get(*key)
     };
     if touched.iter().any(edited) {
         return Ok(false);
@@ -153,9 +184,7 @@ async fn revert_record<R: Revertible>(cx: &Writer, net: &Net<'_>) -> Result<bool
             return cx.remove(&current).await;
         }
         // A later marked run's taint is not this run's to lift.
-        let restorable = |key: &&String| {
-            !BOOKKEEPING[..2].contains(&key.as_str()) && now.get(*key) == after.get(*key)
-        };
+        let restorable = |key: &&String| now.get(*key) == after.get(*key);
         for key in touched.iter().copied().filter(restorable).collect::<Vec<_>>() {
             now.insert(key.clone(), before.get(key).cloned().unwrap_or_default());
         }

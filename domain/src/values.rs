@@ -35,9 +35,7 @@ impl<const MIN: usize, const MAX: usize> TryFrom<String> for Text<MIN, MAX> {
     fn try_from(text: String) -> Result<Self, String> {
         match text.trim().chars().count() {
             length if length < MIN => Err("must not be blank".into()),
-            length if length > MAX => {
-                Err(format!("is {length} characters long; the limit is {MAX}"))
-            }
+            length if length > MAX => Err(format!("is {length} characters long; the limit is {MAX}")),
             _ => Ok(Self(text.trim().to_owned())),
         }
     }
@@ -82,8 +80,7 @@ impl<const MIN: i32, const MAX: i32> TryFrom<f64> for Whole<MIN, MAX> {
 
     fn try_from(number: f64) -> Result<Self, String> {
         let fits = number.fract() == 0.0 && (f64::from(MIN)..=f64::from(MAX)).contains(&number);
-        fits.then_some(Self(number as i32))
-            .ok_or_else(|| format!("must be a whole number from {MIN} to {MAX}"))
+        fits.then_some(Self(number as i32)).ok_or_else(|| format!("must be a whole number from {MIN} to {MAX}"))
     }
 }
 
@@ -108,9 +105,22 @@ impl<const MIN: i32, const MAX: i32> JsonSchema for Whole<MIN, MAX> {
 }
 
 /// A list of at most `MAX` entries.
-#[derive(Clone, Debug, PartialEq, JsonSchema)]
-#[schemars(inline, transparent)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct List<T, const MAX: usize>(pub Vec<T>);
+
+impl<T: JsonSchema, const MAX: usize> JsonSchema for List<T, MAX> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        Vec::<T>::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": generator.subschema_for::<T>(), "maxItems": MAX })
+    }
+}
 
 impl<T, const MAX: usize> Default for List<T, MAX> {
     fn default() -> Self {
@@ -122,9 +132,7 @@ impl<'de, T: Deserialize<'de>, const MAX: usize> Deserialize<'de> for List<T, MA
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entries = Option::<Vec<T>>::deserialize(deserializer)?.unwrap_or_default();
         match entries.len() {
-            length if length > MAX => {
-                Err(de::Error::custom(format!("has {length} entries; the limit is {MAX}")))
-            }
+            length if length > MAX => Err(de::Error::custom(format!("has {length} entries; the limit is {MAX}"))),
             _ => Ok(Self(entries)),
         }
     }
@@ -163,9 +171,7 @@ impl<T> Patch<T> {
     pub fn replace<U: From<T>>(self, name: &str, field: &mut U) -> Result<()> {
         if let Some(value) = self.given() {
             *field = value
-                .ok_or_else(|| {
-                    Error::invalid(format!("`{name}` cannot be cleared; leave it out to keep it."))
-                })?
+                .ok_or_else(|| Error::invalid(format!("`{name}` cannot be cleared; leave it out to keep it.")))?
                 .into();
         }
         Ok(())

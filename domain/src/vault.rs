@@ -35,20 +35,15 @@ impl Vault {
         let nonce: [u8; NONCE_BYTES] = rand::random();
         let payload = Payload { msg: &serde_json::to_vec(value)?, aad: tenant.as_str().as_bytes() };
         let sealed = self.cipher.encrypt(&XNonce::from(nonce), payload);
-        Ok([
-            &nonce[..],
-            &sealed.map_err(|_| Error::Internal("a secret could not be encrypted".into()))?,
-        ]
-        .concat())
+        Ok([&nonce[..], &sealed.map_err(|_| Error::Internal("a secret could not be encrypted".into()))?].concat())
     }
 
     pub fn open<T: DeserializeOwned>(&self, tenant: &TenantId, sealed: &[u8]) -> Result<T> {
         let plain = sealed.split_first_chunk::<NONCE_BYTES>().and_then(|(nonce, msg)| {
-            self.cipher
-                .decrypt(&XNonce::from(*nonce), Payload { msg, aad: tenant.as_str().as_bytes() })
-                .ok()
+            self.cipher.decrypt(&XNonce::from(*nonce), Payload { msg, aad: tenant.as_str().as_bytes() }).ok()
         });
-        let wrong_key = "A stored secret cannot be read with this secret key. Restore the key, or enter the connection again.";
+        let wrong_key =
+            "A stored secret cannot be read with this secret key. Restore the key, or enter the connection again.";
         Ok(serde_json::from_slice(&plain.ok_or_else(|| Error::conflict(wrong_key))?)?)
     }
 
@@ -57,10 +52,8 @@ impl Vault {
     }
 
     pub fn signed(&self, text: &str, signature: &str) -> bool {
-        let signature =
-            hex::decode(signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
-        signature
-            .is_some_and(|signature| self.signer.verify_strict(text.as_bytes(), &signature).is_ok())
+        let signature = hex::decode(signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
+        signature.is_some_and(|signature| self.signer.verify_strict(text.as_bytes(), &signature).is_ok())
     }
 
     pub fn public_key(&self) -> String {

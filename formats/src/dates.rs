@@ -31,8 +31,7 @@ const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday
     lunes martes miercoles jueves viernes sabado domingo";
 const FILLERS: &str = "st nd rd th er of the de del den le at um a";
 
-static TIME_OF_DAY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[t ,]+[0-9]{1,2}(:[0-9]{2}.*| ?[ap]m)$"));
+static TIME_OF_DAY: LazyLock<Regex> = LazyLock::new(|| pattern(r"[t ,]+[0-9]{1,2}(:[0-9]{2}.*| ?[ap]m)$"));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z]+|[0-9]+"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,12 +74,11 @@ pub(crate) fn parse(text: &str, order: DateOrder) -> Option<NaiveDate> {
     let (year, month, day) = match (named_month, numbers.as_slice(), order) {
         (Some(month), &[year, day], _) if year.len() == 4 => (year, month, day),
         (Some(month), &[day, year], _) => (year, month, day),
-        (None, &[digits], _) if digits.len() == 8 => {
-            (&digits[..4], digits[4..6].parse::<u32>().ok()?, &digits[6..])
-        }
+        (None, &[digits], _) if digits.len() == 8 => (&digits[..4], digits[4..6].parse::<u32>().ok()?, &digits[6..]),
         (None, &[year, month, day], _) if year.len() == 4 => (year, month.parse().ok()?, day),
-        (None, &[day, month, year], DateOrder::DayFirst)
-        | (None, &[month, day, year], DateOrder::MonthFirst) => (year, month.parse().ok()?, day),
+        (None, &[day, month, year], DateOrder::DayFirst) | (None, &[month, day, year], DateOrder::MonthFirst) => {
+            (year, month.parse().ok()?, day)
+        }
         _ => return None,
     };
     NaiveDate::from_ymd_opt(full_year(year)?, month, day.parse().ok()?)
@@ -98,8 +96,7 @@ pub(crate) fn column_order<'a>(
 ) -> Result<DateOrder, ReadError> {
     let (mut day_first, mut month_first, mut ambiguous) = (None, None, None);
     for (line, text) in cells {
-        let evidence = match (parse(text, DateOrder::DayFirst), parse(text, DateOrder::MonthFirst))
-        {
+        let evidence = match (parse(text, DateOrder::DayFirst), parse(text, DateOrder::MonthFirst)) {
             (Some(_), None) => &mut day_first,
             (None, Some(_)) => &mut month_first,
             (one, other) if one != other => &mut ambiguous,
@@ -110,13 +107,7 @@ pub(crate) fn column_order<'a>(
     let column = column.to_owned();
     match (day_first, month_first, requested) {
         (Some((day_first_line, day_first)), Some((month_first_line, month_first)), _) => {
-            Err(ReadError::ContradictoryDates {
-                column,
-                day_first,
-                day_first_line,
-                month_first,
-                month_first_line,
-            })
+            Err(ReadError::ContradictoryDates { column, day_first, day_first_line, month_first, month_first_line })
         }
         (Some((line, example)), None, Some(DateOrder::MonthFirst))
         | (None, Some((line, example)), Some(DateOrder::DayFirst)) => {

@@ -32,9 +32,7 @@ pub enum ReadError {
     )]
     DamagedWorkbook(String),
 
-    #[error(
-        "The file is not a complete Trello board ({0}). In Trello, export the board as JSON again."
-    )]
+    #[error("The file is not a complete Trello board ({0}). In Trello, export the board as JSON again.")]
     NotTrello(String),
 
     #[error(

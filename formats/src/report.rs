@@ -54,8 +54,7 @@ impl Report {
 
     pub fn finish(self, source: &str, records: Records) -> Import {
         let Self { mapping, mut ignored_columns, skipped, warnings } = self;
-        let mut listed: HashSet<String> =
-            mapping.iter().map(|mapped| mapped.column.clone()).collect();
+        let mut listed: HashSet<String> = mapping.iter().map(|mapped| mapped.column.clone()).collect();
         ignored_columns.retain(|column| listed.insert(column.clone()));
         Import { source: source.to_owned(), mapping, ignored_columns, records, skipped, warnings }
     }

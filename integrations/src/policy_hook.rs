@@ -42,9 +42,7 @@ fn verdict(answer: &[u8], failure: Option<String>) -> Result<(), String> {
             Err(reason.unwrap_or("the policy hook refused without giving a reason").to_owned())
         }
         (_, Some(failure)) => Err(format!("the policy hook failed ({failure})")),
-        (None, None) => {
-            Err(r#"the policy hook answered neither {"allow": true} nor {"allow": false}"#.into())
-        }
+        (None, None) => Err(r#"the policy hook answered neither {"allow": true} nor {"allow": false}"#.into()),
     }
 }
 
@@ -59,34 +57,27 @@ struct WebHook {
 
 impl WebHook {
     fn new(address: &str) -> Result<Self, String> {
-        let url = Url::parse(address)
-            .map_err(|error| format!("the policy hook's address is invalid: {error}"))?;
+        let url = Url::parse(address).map_err(|error| format!("the policy hook's address is invalid: {error}"))?;
         let is_loopback = url.host().is_some_and(|host| match host {
             Host::Domain(name) => name == "localhost",
             Host::Ipv4(ip) => ip.is_loopback(),
             Host::Ipv6(ip) => ip.is_loopback(),
         });
         if url.scheme() != "https" && !is_loopback {
-            return Err(
-                "the policy hook's address must use https unless it is on this machine".into()
-            );
+            return Err("the policy hook's address must use https unless it is on this machine".into());
         }
         let mut client = Client::builder().redirect(redirect::Policy::none());
         if is_loopback {
             client = client.no_proxy();
         }
-        let client =
-            client.build().map_err(|error| format!("the policy hook cannot be set up: {error}"))?;
+        let client = client.build().map_err(|error| format!("the policy hook cannot be set up: {error}"))?;
         Ok(Self { client, url })
     }
 
     async fn ask(&self, call: &Value) -> Result<(), String> {
         // The address may carry a token.
-        let failed = |error: reqwest::Error| {
-            format!("the policy hook could not be reached: {}", error.without_url())
-        };
-        let mut response =
-            self.client.post(self.url.clone()).json(call).send().await.map_err(failed)?;
+        let failed = |error: reqwest::Error| format!("the policy hook could not be reached: {}", error.without_url());
+        let mut response = self.client.post(self.url.clone()).json(call).send().await.map_err(failed)?;
         let mut answer = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(failed)? {
             answer.extend_from_slice(&chunk);
@@ -199,8 +190,7 @@ mod tests {
 
     #[tokio::test]
     async fn silence_refuses() {
-        let hook =
-            ShellHook { script: format!("sleep 30; {ALLOW}"), patience: Duration::from_millis(50) };
+        let hook = ShellHook { script: format!("sleep 30; {ALLOW}"), patience: Duration::from_millis(50) };
         assert!(hook.review(&json!({})).await.unwrap_err().contains("did not answer"));
     }
 
@@ -208,9 +198,7 @@ mod tests {
     fn secrets_are_kept_from_the_command() {
         let command = shell("true");
         for secret in SECRET_VARIABLES {
-            assert!(
-                command.as_std().get_envs().any(|(name, value)| name == secret && value.is_none())
-            );
+            assert!(command.as_std().get_envs().any(|(name, value)| name == secret && value.is_none()));
         }
     }
 

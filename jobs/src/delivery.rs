@@ -11,7 +11,7 @@ use crate::workers::with_heartbeat;
 
 pub async fn deliver(engine: &Engine, tenant: &TenantId, id: &MessageId) -> Result<()> {
     let cx = engine.store().write_routine(tenant).await?;
-    let attempt = outbox::claim(&cx, id).await?;
+    let attempt = outbox::claim(&cx, id, &engine.gate.services().public_url).await?;
     cx.commit().await?;
     let Some(attempt) = attempt else { return Ok(()) };
 
@@ -30,17 +30,11 @@ pub async fn deliver(engine: &Engine, tenant: &TenantId, id: &MessageId) -> Resu
 async fn transmit(engine: &Engine, attempt: &Attempt) -> SendOutcome {
     let Attempt { channel, connection, envelope, .. } = attempt;
     match engine.gate.services().transports.get(channel) {
-        Some(transport) => {
-            tokio::time::timeout(SEND_DEADLINE, transport.send(connection, envelope))
-                .await
-                .unwrap_or_else(|_| SendOutcome::Unknown {
-                    reason: "the provider did not answer in time".into(),
-                })
-        }
+        Some(transport) => tokio::time::timeout(SEND_DEADLINE, transport.send(connection, envelope))
+            .await
+            .unwrap_or_else(|_| SendOutcome::Unknown { reason: "the provider did not answer in time".into() }),
         // Boardroom reads the very table that the message is in.
-        None if *channel == Channel::Boardroom => {
-            SendOutcome::Sent { platform_message_id: envelope.id.clone() }
-        }
+        None if *channel == Channel::Boardroom => SendOutcome::Sent { platform_message_id: envelope.id.clone() },
         None => SendOutcome::Refused { reason: format!("this server cannot send on {channel}") },
     }
 }

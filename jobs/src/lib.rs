@@ -4,6 +4,7 @@ mod agent;
 mod cycle;
 mod delivery;
 mod queues;
+mod rehearsal;
 mod workers;
 
 use std::sync::Arc;
@@ -42,11 +43,8 @@ impl Engine {
         let mut worked = true;
         while std::mem::take(&mut worked) {
             for queue in queues {
-                for (tenant, id, _) in queue
-                    .upcoming(self.store(), 100)
-                    .await?
-                    .iter()
-                    .filter(|(.., at)| *at <= self.store().now())
+                for (tenant, id, _) in
+                    queue.upcoming(self.store(), 100).await?.iter().filter(|(.., at)| *at <= self.store().now())
                 {
                     queue.work_on(self, tenant, id).await?;
                     worked = true;

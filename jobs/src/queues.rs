@@ -5,7 +5,7 @@ use aicos_domain::conversations::outbox;
 use aicos_domain::ids::{ApprovalId, TenantId};
 use aicos_domain::runs::{self, queue};
 use aicos_domain::store::{Due, Store, Topic};
-use aicos_domain::{Error, Result, tenants};
+use aicos_domain::{Error, Result, routine, schedules, tenants};
 use aicos_tools::Once;
 
 use crate::{Engine, agent, delivery};
@@ -13,17 +13,20 @@ use crate::{Engine, agent, delivery};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Queue {
     DailyCycles,
+    HourlyRounds,
+    Schedules,
     Runs,
     Approvals,
     Outbox,
 }
 
 impl Queue {
-    pub const ALL: &[Self] = &[Self::DailyCycles, Self::Runs, Self::Approvals, Self::Outbox];
+    pub const ALL: &[Self] =
+        &[Self::DailyCycles, Self::HourlyRounds, Self::Schedules, Self::Runs, Self::Approvals, Self::Outbox];
 
     pub(crate) fn topic(self) -> Topic {
         match self {
-            Self::DailyCycles => Topic::Timers,
+            Self::DailyCycles | Self::HourlyRounds | Self::Schedules => Topic::Timers,
             Self::Runs => Topic::Runs,
             Self::Approvals => Topic::Approvals,
             Self::Outbox => Topic::Outbox,
@@ -35,13 +38,15 @@ impl Queue {
         match self {
             Self::Runs => 64,
             Self::Outbox => 8,
-            Self::DailyCycles | Self::Approvals => 4,
+            Self::DailyCycles | Self::HourlyRounds | Self::Schedules | Self::Approvals => 4,
         }
     }
 
     pub(crate) async fn upcoming(self, store: &Store, limit: u64) -> Result<Vec<Due>> {
         match self {
             Self::DailyCycles => tenants::next_cycles(store, limit).await,
+            Self::HourlyRounds => tenants::next_rounds(store, limit).await,
+            Self::Schedules => schedules::upcoming(store, limit).await,
             Self::Runs => queue::upcoming(store, limit).await,
             Self::Approvals => upkeep::upcoming(store, limit).await,
             Self::Outbox => outbox::upcoming(store, limit).await,
@@ -52,6 +57,16 @@ impl Queue {
     pub async fn work_on(self, engine: &Engine, tenant: &TenantId, id: &str) -> Result<()> {
         let done = match self {
             Self::DailyCycles => start_daily_cycle(engine, tenant).await,
+            Self::HourlyRounds => {
+                let cx = engine.store().write_routine(tenant).await?;
+                routine::hourly_round(&cx).await?;
+                cx.commit().await
+            }
+            Self::Schedules => {
+                let cx = engine.store().write_routine(tenant).await?;
+                schedules::firing::fire(&cx, &id.into(), matches!(engine.gate.model(&cx).await, Ok(Some(_)))).await?;
+                cx.commit().await
+            }
             Self::Runs => agent::take_up(engine, tenant, &id.into()).await,
             Self::Approvals => attend_approval(engine, tenant, &id.into()).await,
             Self::Outbox => delivery::deliver(engine, tenant, &id.into()).await,
@@ -78,13 +93,8 @@ async fn attend_approval(engine: &Engine, tenant: &TenantId, id: &ApprovalId) ->
     // It stays due, so the next pass reports how the calls went.
     let Some(approval) = approved else { return Ok(()) };
     let actor = decisions::actor_for(&approval);
-    for (position, call) in
-        approval.calls.iter().enumerate().filter(|(_, call)| call.outcome.is_none())
-    {
-        engine
-            .gate
-            .call(&actor, &call.tool, &call.arguments, Once::Approved { id, position, call })
-            .await?;
+    for (position, call) in approval.calls.iter().enumerate().filter(|(_, call)| call.outcome.is_none()) {
+        engine.gate.call(&actor, &call.tool, &call.arguments, Once::Approved { id, position, call }).await?;
     }
     Ok(())
 }

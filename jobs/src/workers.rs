@@ -33,9 +33,7 @@ impl Workers {
         }
         let (store, shutdown) = (engine.store().clone(), engine.shutdown.clone());
         loops.spawn(async move {
-            shutdown
-                .run_until_cancelled(async { tokio::join!(store.relay_signals(), seal(&store)) })
-                .await;
+            shutdown.run_until_cancelled(async { tokio::join!(store.relay_signals(), seal(&store)) }).await;
         });
         let sweeps = sweeps(engine.store())
             .await
@@ -78,14 +76,11 @@ async fn work(engine: Engine, queue: Queue) {
     let (mut tasks, mut in_hand) = (JoinSet::new(), HashMap::new());
     while !engine.shutdown.is_cancelled() {
         let mut nap = LONGEST_SLEEP;
-        let upcoming = queue
-            .upcoming(engine.store(), 2 * queue.slots() as u64)
-            .await
-            .unwrap_or_else(|error| {
-                tracing::error!(?queue, %error, "the queue could not be read");
-                nap = PAUSE_AFTER_ERROR;
-                Vec::new()
-            });
+        let upcoming = queue.upcoming(engine.store(), 2 * queue.slots() as u64).await.unwrap_or_else(|error| {
+            tracing::error!(?queue, %error, "the queue could not be read");
+            nap = PAUSE_AFTER_ERROR;
+            Vec::new()
+        });
         for (tenant, id, due) in upcoming {
             let wait = (due - engine.store().now()).to_std().unwrap_or_default();
             if !wait.is_zero() {
@@ -126,10 +121,7 @@ async fn seal(store: &Store) {
 }
 
 /// Does `work` while renewing its lease. If the lease is lost, the work goes on and its next write is refused.
-pub(crate) async fn with_heartbeat<T, Renewal>(
-    work: impl Future<Output = T>,
-    renew: impl Fn() -> Renewal,
-) -> T
+pub(crate) async fn with_heartbeat<T, Renewal>(work: impl Future<Output = T>, renew: impl Fn() -> Renewal) -> T
 where
     Renewal: Future<Output = Result<()>>,
 {

@@ -9,17 +9,22 @@ CREATE TABLE tenants (
     pause TEXT,
     futile_cycles INTEGER NOT NULL,
     next_cycle_at BIGINT NOT NULL,
+    next_round_at BIGINT NOT NULL,
+    chasing BOOLEAN NOT NULL,
+    away_since BIGINT,
     last_task_number BIGINT NOT NULL,
     public_key TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX tenants_due ON tenants (next_cycle_at);
+CREATE INDEX tenants_due_a_round ON tenants (next_round_at);
 
 CREATE TABLE agents (
     tenant_id TEXT NOT NULL REFERENCES tenants (id),
     id TEXT NOT NULL,
     name TEXT NOT NULL,
     rights TEXT NOT NULL,
+    focus TEXT,
     version INTEGER NOT NULL,
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL,

@@ -57,6 +57,9 @@ CREATE TABLE tasks (
     estimate_days DOUBLE PRECISION,
     dependencies TEXT NOT NULL,
     promised_to TEXT,
+    repeat TEXT,
+    repeats_from DATE,
+    next_task_id TEXT,
     source TEXT,
     source_key TEXT,
     blocked_reason TEXT,
@@ -78,6 +81,7 @@ CREATE UNIQUE INDEX tasks_by_number ON tasks (tenant_id, number);
 CREATE INDEX tasks_of_project ON tasks (tenant_id, project_id, status, updated_at);
 CREATE INDEX tasks_of_person ON tasks (tenant_id, assignee_id) WHERE assignee_id IS NOT NULL;
 CREATE INDEX tasks_open ON tasks (tenant_id, urgency, number) WHERE urgency IS NOT NULL;
+CREATE INDEX tasks_repeating ON tasks (tenant_id, next_task_id) WHERE repeat IS NOT NULL;
 CREATE INDEX tasks_unconfirmed ON tasks (tenant_id, id) WHERE unconfirmed IS NOT NULL;
 
 CREATE TABLE task_notes (

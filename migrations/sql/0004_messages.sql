@@ -39,6 +39,7 @@ CREATE TABLE messages (
 CREATE INDEX messages_of_conversation ON messages (tenant_id, conversation_id, id);
 CREATE INDEX messages_of_person ON messages (tenant_id, contact_id, id);
 CREATE INDEX messages_by_kind ON messages (tenant_id, kind, created_at);
+CREATE INDEX messages_of_run ON messages (tenant_id, run_id) WHERE run_id IS NOT NULL;
 CREATE INDEX messages_by_status ON messages (tenant_id, status);
 
 CREATE TABLE outbox (

@@ -18,6 +18,7 @@ CREATE TABLE approvals (
     decided_by TEXT,
     decided_at BIGINT,
     times_told INTEGER NOT NULL,
+    told_at BIGINT,
     expires_at BIGINT,
     -- When it next needs a worker: to tell, remind, expire or carry out.
     due_at BIGINT,

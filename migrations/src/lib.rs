@@ -11,14 +11,13 @@ const SCRIPTS: &[Script] = &[
     Script { name: "0003_runs", sql: include_str!("../sql/0003_runs.sql") },
     Script { name: "0004_messages", sql: include_str!("../sql/0004_messages.sql") },
     Script { name: "0005_approvals", sql: include_str!("../sql/0005_approvals.sql") },
+    Script { name: "0006_follow_through", sql: include_str!("../sql/0006_follow_through.sql") },
 ];
 
 /// Brings the schema up to date, all or nothing, while other processes wait their turn.
 pub async fn migrate(db: &DatabaseConnection) -> Result<(), DbErr> {
-    let immediate = TransactionOptions {
-        sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
-        ..Default::default()
-    };
+    let immediate =
+        TransactionOptions { sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate), ..Default::default() };
     let tx = db.begin_with_options(immediate).await?;
     if tx.get_database_backend() == DbBackend::Postgres {
         tx.execute_unprepared("SELECT pg_advisory_xact_lock(7420, 0)").await?;

@@ -29,27 +29,16 @@ fn in_words(summary: &Value, dry_run: bool) -> String {
     let mut lines = Vec::new();
     if dry_run {
         lines.push(format!("Read as {} ({}):", text(&summary["kind"]), text(&summary["source"])));
-        lines.extend(
-            list("mapping")
-                .iter()
-                .map(|it| format!("  {} -> {}", text(&it["column"]), text(&it["field"]))),
-        );
-        let ignored = list("ignoredColumns")
-            .iter()
-            .map(text)
-            .reduce(|all, column| format!("{all}, {column}"));
+        lines.extend(list("mapping").iter().map(|it| format!("  {} -> {}", text(&it["column"]), text(&it["field"]))));
+        let ignored = list("ignoredColumns").iter().map(text).reduce(|all, column| format!("{all}, {column}"));
         lines.extend(ignored.map(|columns| format!("  Not used: {columns}")));
     }
     let warnings = list("warnings");
+    lines.extend(warnings.iter().take(MOST_WARNINGS_SHOWN).map(|warning| format!("Warning: {}", text(warning))));
     lines.extend(
-        warnings
-            .iter()
-            .take(MOST_WARNINGS_SHOWN)
-            .map(|warning| format!("Warning: {}", text(warning))),
+        (warnings.len() > MOST_WARNINGS_SHOWN)
+            .then(|| format!("{} more warnings; --json lists them all.", warnings.len() - MOST_WARNINGS_SHOWN)),
     );
-    lines.extend((warnings.len() > MOST_WARNINGS_SHOWN).then(|| {
-        format!("{} more warnings; --json lists them all.", warnings.len() - MOST_WARNINGS_SHOWN)
-    }));
     lines.push(format!(
         "{} {}: {} created, {} updated, {} skipped ({} of those unchanged).",
         if dry_run { "Dry run, nothing changed. Would import" } else { "Imported" },

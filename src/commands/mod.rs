@@ -27,13 +27,9 @@ pub async fn run(Cli { config, command }: Cli) -> Result<()> {
     match command {
         Command::Serve { listen } => serve::serve(&config, &listen).await,
         Command::Init(company) => init(&config, company).await,
-        Command::Import(options) => {
-            as_owner(&config, async |owner| import::import(owner, options).await).await
-        }
-        Command::Cycle => as_owner(&config, cycle::cycle).await,
-        Command::Call { tool, json } => {
-            as_owner(&config, async |owner| call(owner, &tool, json).await).await
-        }
+        Command::Import(options) => as_owner(&config, async |owner| import::import(owner, options).await).await,
+        Command::Cycle { dry_run } => as_owner(&config, async |owner| cycle::cycle(owner, dry_run).await).await,
+        Command::Call { tool, json } => as_owner(&config, async |owner| call(owner, &tool, json).await).await,
         Command::SignIn => as_owner(&config, sign_in).await,
         Command::Verify { checkpoint, export_checkpoint } => {
             verify::verify(&config, checkpoint, export_checkpoint).await
@@ -65,10 +61,8 @@ impl Owner {
 async fn as_owner(config: &Config, work: impl AsyncFnOnce(&Owner) -> Result<()>) -> Result<()> {
     let store = config.open().await?;
     let actor = Actor::owner(&config.tenant(&store).await?, Via::CommandLine);
-    let (gate, engine) = wiring::connect(
-        store.clone(),
-        &wiring::variable("AICOS_LISTEN").unwrap_or(DEFAULT_ADDRESS.into()),
-    )?;
+    let (gate, engine) =
+        wiring::connect(store.clone(), &wiring::variable("AICOS_LISTEN").unwrap_or(DEFAULT_ADDRESS.into()))?;
     let workers = Workers::start(&engine, OWN_QUEUES).await?;
     let owner = Owner { gate, engine, actor };
     let outcome = work(&owner).await;
@@ -78,10 +72,7 @@ async fn as_owner(config: &Config, work: impl AsyncFnOnce(&Owner) -> Result<()>)
     outcome
 }
 
-async fn init(
-    config: &Config,
-    Init { company, owner_name, owner_email, timezone }: Init,
-) -> Result<()> {
+async fn init(config: &Config, Init { company, owner_name, owner_email, timezone }: Init) -> Result<()> {
     let new = parse(
         &json!({ "company": company, "ownerName": owner_name, "ownerEmail": owner_email, "timezone": timezone }),
     )?;
@@ -106,8 +97,7 @@ async fn call(owner: &Owner, tool: &str, json: String) -> Result<()> {
 }
 
 async fn sign_in(owner: &Owner) -> Result<()> {
-    let link =
-        owner.call("tokens.create", json!({ "name": "Sign-in link", "signInLink": true })).await?;
+    let link = owner.call("tokens.create", json!({ "name": "Sign-in link", "signInLink": true })).await?;
     print(link["url"].as_str().unwrap_or_default())
 }
 
@@ -121,7 +111,5 @@ async fn replace_key(config: &Config) -> Result<()> {
         tenants::adopt_key(&cx).await?;
         cx.commit().await?;
     }
-    print(
-        "The store now belongs to this key. Enter the connections again. Earlier receipts will no longer verify.",
-    )
+    print("The store now belongs to this key. Enter the connections again. Earlier receipts will no longer verify.")
 }

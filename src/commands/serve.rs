@@ -13,18 +13,13 @@ const MOST_HTTP_WORKERS: usize = 8;
 pub async fn serve(config: &Config, listen: &str) -> Result<()> {
     let stop_requested = stop_signal()?;
     let store = config.open().await?;
-    let listener =
-        TcpListener::bind(listen).with_context(|| format!("cannot listen on {listen}"))?;
+    let listener = TcpListener::bind(listen).with_context(|| format!("cannot listen on {listen}"))?;
     let address = listener.local_addr()?;
-    let reachable = if address.ip().is_unspecified() {
-        format!("localhost:{}", address.port())
-    } else {
-        address.to_string()
-    };
+    let reachable =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
     let (gate, engine) = wiring::connect(store.clone(), &reachable)?;
 
-    let threads =
-        std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_HTTP_WORKERS));
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_HTTP_WORKERS));
     let server = aicos_api::serve(gate.clone(), listener, threads)?;
     let handle = server.handle();
     let serving = tokio::spawn(server);
@@ -50,8 +45,7 @@ pub async fn serve(config: &Config, listen: &str) -> Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

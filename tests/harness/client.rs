@@ -27,11 +27,7 @@ impl Response {
     /// Asserts that the call was held, and returns the approval's id.
     #[track_caller]
     pub fn held(self) -> String {
-        assert_eq!(
-            (self.status, text(&self.body["status"])),
-            (202, "awaiting_bo_confirmation"),
-            "{self:?}"
-        );
+        assert_eq!((self.status, text(&self.body["status"])), (202, "awaiting_bo_confirmation"), "{self:?}");
         text(&self.body["approvalId"]).into()
     }
 
@@ -90,8 +86,7 @@ impl Client {
     }
 
     pub async fn import(&self, query: &str, file: impl Into<Vec<u8>>) -> Response {
-        Self::finish(self.request(Method::POST, &format!("/imports?{query}")).body(file.into()))
-            .await
+        Self::finish(self.request(Method::POST, &format!("/imports?{query}")).body(file.into())).await
     }
 
     pub async fn set(&self, patch: Value) -> Value {
@@ -120,9 +115,7 @@ impl Client {
 
     /// Oldest first.
     pub async fn pending(&self) -> Vec<Value> {
-        let cards = self
-            .call("approvals", json!({ "action": "list", "status": "pending", "limit": 200 }))
-            .await;
+        let cards = self.call("approvals", json!({ "action": "list", "status": "pending", "limit": 200 })).await;
         cards.as_array().unwrap().iter().rev().cloned().collect()
     }
 
@@ -138,18 +131,8 @@ impl Client {
     pub async fn messages_to(&self, contact_id: &str) -> Vec<Value> {
         let (mut messages, mut cursor) = (Vec::new(), Some(String::new()));
         while let Some(after) = cursor {
-            let page = self
-                .get(&format!("/messages?contactId={contact_id}&limit=200&cursor={after}"))
-                .await
-                .ok();
-            messages.extend(
-                page["items"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .filter(|it| it["direction"] == "out")
-                    .cloned(),
-            );
+            let page = self.get(&format!("/messages?contactId={contact_id}&limit=200&cursor={after}")).await.ok();
+            messages.extend(page["items"].as_array().unwrap().iter().filter(|it| it["direction"] == "out").cloned());
             cursor = page["nextCursor"].as_str().map(String::from);
         }
         messages.reverse();
@@ -158,11 +141,7 @@ impl Client {
 
     /// The texts that this person has been sent, oldest first.
     pub async fn heard(&self) -> Vec<String> {
-        self.messages_to(&self.contact_id)
-            .await
-            .iter()
-            .map(|message| text(&message["text"]).into())
-            .collect()
+        self.messages_to(&self.contact_id).await.iter().map(|message| text(&message["text"]).into()).collect()
     }
 
     pub async fn last_heard(&self) -> String {

@@ -19,9 +19,6 @@ impl Database {
         let admin = sea_orm::Database::connect(&server).await.unwrap();
         admin.execute_unprepared(&format!("CREATE DATABASE {name}")).await.unwrap();
         admin.close().await.unwrap();
-        Self {
-            location: Location::Postgres(format!("{}/{name}", server.rsplit_once('/').unwrap().0)),
-            folder,
-        }
+        Self { location: Location::Postgres(format!("{}/{name}", server.rsplit_once('/').unwrap().0)), folder }
     }
 }

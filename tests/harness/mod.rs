@@ -95,8 +95,7 @@ impl TestApp {
         let clock = Arc::new(TestClock(Mutex::new(instant(START))));
         let (url, gate, engine, server) = boot(&setup, &database, &clock, &model).await;
         let owner = Client::new(&url, "", "");
-        let mut app =
-            Self { url, model, smtp, clock, gate, engine, owner, database, setup, server };
+        let mut app = Self { url, model, smtp, clock, gate, engine, owner, database, setup, server };
         if !app.setup.without_tenant {
             app.owner = app.add_tenant("Test Bakery").await;
         }
@@ -106,8 +105,7 @@ impl TestApp {
     /// Another company on the same server. Returns its owner.
     pub async fn add_tenant(&self, company: &str) -> Client {
         let new = json!({ "company": company, "ownerName": "Olive Owner", "ownerEmail": "olive@bakery.example", "timezone": "Europe/Berlin" });
-        let founded =
-            tenants::found(self.store(), parse(&new).unwrap(), TokenKind::Api).await.unwrap();
+        let founded = tenants::found(self.store(), parse(&new).unwrap(), TokenKind::Api).await.unwrap();
         Client::new(&self.url, &founded.token, founded.owner_contact_id.as_str())
     }
 
@@ -140,9 +138,7 @@ async fn boot(
     clock: &Arc<TestClock>,
     model: &ScriptedModel,
 ) -> (String, Gate, Engine, actix_web::dev::ServerHandle) {
-    let store = Store::open(&database.location, clock.clone(), Vault::new("a key for tests"))
-        .await
-        .unwrap();
+    let store = Store::open(&database.location, clock.clone(), Vault::new("a key for tests")).await.unwrap();
     aicos_migrations::migrate(store.schema_connection()).await.unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());

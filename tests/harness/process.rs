@@ -52,11 +52,7 @@ impl Installation {
     pub async fn try_run(&self, arguments: &[&str]) -> Finished {
         let output = self.command(arguments).output().await.unwrap();
         let decode = |bytes| String::from_utf8(bytes).unwrap();
-        Finished {
-            success: output.status.success(),
-            stdout: decode(output.stdout),
-            stderr: decode(output.stderr),
-        }
+        Finished { success: output.status.success(), stdout: decode(output.stdout), stderr: decode(output.stderr) }
     }
 
     /// A command that must succeed. Returns what it printed.
@@ -72,11 +68,7 @@ impl Installation {
 
     pub async fn init(&self) -> Value {
         let owner = ["--owner-name", "Olive Owner", "--owner-email", "olive@bakery.example"];
-        self.json(
-            &[&["init", "--company", "Test Bakery", "--timezone", "Europe/Berlin"][..], &owner]
-                .concat(),
-        )
-        .await
+        self.json(&[&["init", "--company", "Test Bakery", "--timezone", "Europe/Berlin"][..], &owner].concat()).await
     }
 
     /// Writes a file into the installation's folder and returns its path.

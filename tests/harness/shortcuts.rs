@@ -31,8 +31,7 @@ impl TestApp {
     /// Marks a queued run as having read outside text.
     pub async fn mark(&self, accepted: &Value) {
         let due = queue::upcoming(self.store(), 100).await.unwrap();
-        let (tenant, run, _) =
-            due.into_iter().find(|(_, run, _)| accepted["runId"] == *run).unwrap();
+        let (tenant, run, _) = due.into_iter().find(|(_, run, _)| accepted["runId"] == *run).unwrap();
         let cx = self.store().write_routine(&tenant).await.unwrap();
         let lease = queue::claim(&cx, &run.as_str().into()).await.unwrap().unwrap();
         lease.edit(&cx, |run| run.actor.mark.absorb(&Mark::OUTSIDE)).await.unwrap();
@@ -62,11 +61,7 @@ impl TestApp {
     async fn contact(&self, name: &str, domain: &str, classification: &str) -> String {
         let email = format!("{}@{domain}", name.split(' ').next().unwrap().to_lowercase());
         id(&self
-            .send(
-                Method::POST,
-                "/contacts",
-                json!({ "name": name, "email": email, "classification": classification }),
-            )
+            .send(Method::POST, "/contacts", json!({ "name": name, "email": email, "classification": classification }))
             .await
             .ok())
     }

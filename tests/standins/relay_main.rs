@@ -21,8 +21,8 @@ struct Arguments {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let relay = model::Relay::start(&arguments.dir, arguments.port.unwrap_or(0))
-        .context("could not start the relay")?;
+    let relay =
+        model::Relay::start(&arguments.dir, arguments.port.unwrap_or(0)).context("could not start the relay")?;
     println!("{}", relay.url());
     std::future::pending().await
 }

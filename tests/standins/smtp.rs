@@ -75,9 +75,8 @@ impl SmtpServer {
         let shared = Arc::new(Shared {
             security,
             tls,
-            login: login.map(|(user, password)| {
-                format!("PLAIN {}", BASE64_STANDARD.encode(format!("\0{user}\0{password}")))
-            }),
+            login: login
+                .map(|(user, password)| format!("PLAIN {}", BASE64_STANDARD.encode(format!("\0{user}\0{password}")))),
             script: Mutex::default(),
             connections: AtomicUsize::new(0),
             mail: watch::Sender::new(Vec::new()),
@@ -156,11 +155,7 @@ impl Mail {
     pub fn attachments(&self) -> Vec<(String, Vec<u8>)> {
         let message = self.parsed();
         let files = message.attachments();
-        files
-            .map(|file| {
-                (file.attachment_name().unwrap_or_default().to_owned(), file.contents().to_vec())
-            })
-            .collect()
+        files.map(|file| (file.attachment_name().unwrap_or_default().to_owned(), file.contents().to_vec())).collect()
     }
 
     fn parsed(&self) -> Message<'_> {
@@ -169,8 +164,7 @@ impl Mail {
 }
 
 fn self_signed() -> (String, TlsAcceptor) {
-    let issued =
-        rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).expect("a certificate");
+    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).expect("a certificate");
     let key = PrivateKeyDer::Pkcs8(issued.signing_key.serialize_der().into());
     let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()
@@ -212,11 +206,7 @@ async fn serve(socket: TcpStream, shared: Arc<Shared>, behaviour: Behaviour) -> 
             ("QUIT", _) => return wire.say("221 Bye").await,
             ("EHLO", _) => {
                 (greeted, recipients) = (true, None);
-                if must_encrypt {
-                    "250-standin\r\n250 STARTTLS"
-                } else {
-                    "250-standin\r\n250 AUTH PLAIN"
-                }
+                if must_encrypt { "250-standin\r\n250 STARTTLS" } else { "250-standin\r\n250 AUTH PLAIN" }
             }
             _ if !greeted => "503 Say EHLO first",
             ("STARTTLS", _) if must_encrypt => {
@@ -242,9 +232,7 @@ async fn serve(socket: TcpStream, shared: Arc<Shared>, behaviour: Behaviour) -> 
                 "250 OK"
             }
             ("RCPT", Behaviour::RefuseRecipient) => "550 No such user",
-            ("RCPT", Behaviour::RefuseAddress(address)) if argument.contains(*address) => {
-                "550 No such user"
-            }
+            ("RCPT", Behaviour::RefuseAddress(address)) if argument.contains(*address) => "550 No such user",
             ("RCPT", _) => match (&mut recipients, path(argument, "TO:<")) {
                 (Some(recipients), Some(address)) => {
                     recipients.push(address.to_owned());

@@ -11,12 +11,8 @@ use crate::harness::*;
 use crate::standins::model::Reply;
 
 const LETTER: &str = "Dear Kim,\n\nthe offer stands.";
-const FOUNDER: [(&str, &str); 4] = [
-    ("company", "Mill Bakery"),
-    ("name", "Mia Miller"),
-    ("email", "mia@mill.example"),
-    ("timezone", "Europe/Berlin"),
-];
+const FOUNDER: [(&str, &str); 4] =
+    [("company", "Mill Bakery"), ("name", "Mia Miller"), ("email", "mia@mill.example"), ("timezone", "Europe/Berlin")];
 
 struct Browser {
     url: String,
@@ -73,10 +69,7 @@ impl Browser {
 
     async fn signed_in(app: &TestApp, token: &str) -> Self {
         let mut browser = Self::new(app);
-        assert_eq!(
-            browser.submit("/sign-in", "sign-in", &[("token", token)]).await.leads_to(),
-            "/"
-        );
+        assert_eq!(browser.submit("/sign-in", "sign-in", &[("token", token)]).await.leads_to(), "/");
         browser
     }
 
@@ -126,8 +119,7 @@ async fn hold_letter(app: &TestApp) -> (String, String) {
     app.connect_email().await;
     app.set(json!({ "outboundAccess": { "email": "any" } })).await;
     let kim = app.outsider("Kim Client").await;
-    let letter =
-        json!({ "contactId": kim, "channel": "email", "subject": "Offer", "text": LETTER });
+    let letter = json!({ "contactId": kim, "channel": "email", "subject": "Offer", "text": LETTER });
     (app.try_call("messages.send:person", letter).await.held(), kim)
 }
 
@@ -391,9 +383,7 @@ async fn nobody_else_sees_or_changes_what_is_the_owners() {
             }
             for screen in screens {
                 assert!(screen.status < 500, "{path}: {screen:?}");
-                for secret in
-                    ["Kim Client", "offer stands", "Buy the rival", "Between us", "aicos@"]
-                {
+                for secret in ["Kim Client", "offer stands", "Buy the rival", "Between us", "aicos@"] {
                     screen.hides(secret);
                 }
             }

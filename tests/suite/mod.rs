@@ -1,2 +1,5 @@
+mod boardroom;
+mod core;
 mod model_adapter;
+mod services;
 mod smtp_adapter;

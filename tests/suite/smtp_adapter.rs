@@ -76,11 +76,7 @@ async fn mail_arrives_as_text_and_html() {
 #[tokio::test]
 async fn copies_and_files_arrive_intact() {
     let content: Vec<u8> = (0..=255).collect();
-    let file = Attachment {
-        name: "lease.pdf".into(),
-        media_type: "application/pdf".into(),
-        content: content.clone(),
-    };
+    let file = Attachment { name: "lease.pdf".into(), media_type: "application/pdf".into(), content: content.clone() };
     let cc = vec!["kim@example.com".into(), "sam@example.com".into()];
     let mail = delivered(Envelope { cc, attachments: vec![file], ..envelope() }).await;
 
@@ -109,8 +105,7 @@ async fn automatic_and_urgent_mail_says_so() {
 
 #[tokio::test]
 async fn dots_and_stray_line_ends_do_not_cut_the_text() {
-    let mail =
-        delivered(Envelope { markdown: "one\n.\n..two\r.\r\nthree".into(), ..envelope() }).await;
+    let mail = delivered(Envelope { markdown: "one\n.\n..two\r.\r\nthree".into(), ..envelope() }).await;
 
     assert_eq!(mail.text().trim_end(), "one\n.\n..two\n.\nthree");
 }
@@ -135,8 +130,7 @@ async fn no_field_can_add_a_header() {
 #[tokio::test]
 async fn a_malformed_address_is_refused_without_connecting() {
     let server = SmtpServer::start().await;
-    let envelope =
-        Envelope { to: "sam@example.com>\r\nRCPT TO:<eve@example.com".into(), ..envelope() };
+    let envelope = Envelope { to: "sam@example.com>\r\nRCPT TO:<eve@example.com".into(), ..envelope() };
     let outcome = Smtp.send(&connection(&server.url()), &envelope).await;
 
     assert!(refusal(outcome).contains("not an email address"));
@@ -146,9 +140,7 @@ async fn a_malformed_address_is_refused_without_connecting() {
 #[tokio::test]
 async fn trouble_that_left_nothing_behind_is_passing() {
     let hang_ups = ["EHLO", "MAIL", "RCPT", "DATA"].map(Behaviour::HangUpAt);
-    for behaviour in
-        hang_ups.into_iter().chain([Behaviour::Busy, Behaviour::RejectAfterDot("452 Full")])
-    {
+    for behaviour in hang_ups.into_iter().chain([Behaviour::Busy, Behaviour::RejectAfterDot("452 Full")]) {
         let (outcome, mail) = attempt(behaviour.clone(), envelope()).await;
         assert!(matches!(outcome, SendOutcome::Passing { .. }), "{behaviour:?}: {outcome:?}");
         assert!(mail.is_empty());
@@ -220,8 +212,7 @@ async fn an_untrusted_certificate_is_refused() {
 #[tokio::test]
 async fn required_tls_is_never_skipped() {
     let server = SmtpServer::start().await;
-    let outcome =
-        Smtp.send(&connection(&format!("{}?tls=required", server.url())), &envelope()).await;
+    let outcome = Smtp.send(&connection(&format!("{}?tls=required", server.url())), &envelope()).await;
 
     assert!(refusal(outcome).contains("STARTTLS"));
     assert!(server.received().is_empty());
@@ -237,12 +228,7 @@ async fn a_wrong_password_is_refused_and_not_repeated() {
 
 #[test]
 fn check_accepts_encrypted_and_loopback_servers() {
-    for url in [
-        "smtps://a:b@mail.example",
-        "smtp://mail.example?tls=required",
-        "smtp://localhost",
-        "smtp://[::1]:25",
-    ] {
+    for url in ["smtps://a:b@mail.example", "smtp://mail.example?tls=required", "smtp://localhost", "smtp://[::1]:25"] {
         assert_eq!(Smtp.check(&connection(url)), Ok(()), "{url}");
     }
 }
@@ -254,10 +240,7 @@ fn check_says_what_to_change_without_quoting_the_password() {
         (connection("smtps://a:25/hunter2@mail.example"), "percent-encoded"),
         (connection("https://a:hunter2@mail.example"), "smtps://"),
         (json!({"smtpUrl": "smtps://a:hunter2@mail.example"}), "address"),
-        (
-            json!({"address": "a@b.example", "smtpUrl": "smtp://[::1]", "caCertificate": "ca.pem"}),
-            "PEM",
-        ),
+        (json!({"address": "a@b.example", "smtpUrl": "smtp://[::1]", "caCertificate": "ca.pem"}), "PEM"),
     ] {
         let error = Smtp.check(&connection).unwrap_err();
         assert!(error.contains(advice) && !error.contains("hunter2"), "{error}");

@@ -35,8 +35,7 @@ struct Listed {
 }
 
 static CATALOG: LazyLock<Vec<Listed>> = LazyLock::new(|| {
-    let list =
-        |tool: Tool| Listed { model_name: model_name(tool.name), tool, spec: OnceLock::new() };
+    let list = |tool: Tool| Listed { model_name: model_name(tool.name), tool, spec: OnceLock::new() };
     families::all().into_iter().map(list).collect()
 });
 
@@ -46,11 +45,8 @@ pub fn all() -> impl Iterator<Item = &'static Tool> {
 
 /// A name as model APIs accept it: letters, digits, `_` and `-`, and at most 64 of them.
 pub fn model_name(name: &str) -> String {
-    let legal =
-        |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
-    Some(name.chars().take(64).map(legal).collect::<String>())
-        .filter(|name| !name.is_empty())
-        .unwrap_or("_".into())
+    let legal = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
+    Some(name.chars().take(64).map(legal).collect::<String>()).filter(|name| !name.is_empty()).unwrap_or("_".into())
 }
 
 pub fn find(name: &str) -> Result<&'static Tool> {
@@ -62,12 +58,8 @@ pub fn find(name: &str) -> Result<&'static Tool> {
         Some((retired, replacement)) => format!("`{retired}` is retired. Use {replacement}."),
         None => {
             let meant =
-                nearest(name, all().filter(|tool| tool.open_to_models).map(|tool| tool.name))
-                    .unwrap_or_default();
-            format!(
-                "There is no tool `{}`. Did you mean `{meant}`? tools.search finds others.",
-                clip(&wanted, 64)
-            )
+                nearest(name, all().filter(|tool| tool.open_to_models).map(|tool| tool.name)).unwrap_or_default();
+            format!("There is no tool `{}`. Did you mean `{meant}`? tools.search finds others.", clip(&wanted, 64))
         }
     };
     Err(Error::refused(Code::NotFound, message))
@@ -77,25 +69,18 @@ pub fn find(name: &str) -> Result<&'static Tool> {
 pub(crate) fn is_granted(cx: &Reader, rights: &Rights, tool: &Tool) -> bool {
     tool.open_to_models
         && (cx.is_owner() || tool.open_to_staff)
-        && tool.scope.is_none_or(|scope| {
-            cx.actor.scopes.contains(&scope) && rights.mode(tool.name) != ToolMode::Never
-        })
+        && tool.scope.is_none_or(|scope| cx.actor.scopes.contains(&scope) && rights.mode(tool.name) != ToolMode::Never)
 }
 
 /// What a model is offered: the core, then what it has loaded. The order is stable, so provider caches hit.
 pub fn offer(cx: &Reader, rights: &Rights, loaded: &[&str]) -> Vec<ToolSpec> {
     let core = CATALOG.iter().filter(|listed| listed.tool.core);
-    let more = loaded.iter().filter_map(|name| {
-        CATALOG.iter().find(|listed| listed.tool.name == *name && !listed.tool.core)
-    });
+    let more =
+        loaded.iter().filter_map(|name| CATALOG.iter().find(|listed| listed.tool.name == *name && !listed.tool.core));
     let spec = |listed: &Listed| {
         let mut parameters = listed.tool.arguments_schema();
         schema::for_model(&mut parameters);
-        ToolSpec {
-            name: listed.model_name.clone(),
-            description: listed.tool.description.into(),
-            parameters,
-        }
+        ToolSpec { name: listed.model_name.clone(), description: listed.tool.description.into(), parameters }
     };
     let granted = core.chain(more).filter(|listed| is_granted(cx, rights, &listed.tool));
     granted.map(|listed| listed.spec.get_or_init(|| spec(listed)).clone()).collect()
@@ -103,8 +88,7 @@ pub fn offer(cx: &Reader, rights: &Rights, loaded: &[&str]) -> Vec<ToolSpec> {
 
 /// The names of the granted tools that are not offered until they are loaded.
 pub fn loadable(cx: &Reader, rights: &Rights) -> Vec<&'static str> {
-    let loadable =
-        CATALOG.iter().filter(|listed| !listed.tool.core && is_granted(cx, rights, &listed.tool));
+    let loadable = CATALOG.iter().filter(|listed| !listed.tool.core && is_granted(cx, rights, &listed.tool));
     loadable.map(|listed| listed.model_name.as_str()).collect()
 }
 
@@ -116,10 +100,7 @@ mod tests {
 
     #[test]
     fn no_two_tools_share_a_name_in_either_spelling() {
-        assert_eq!(
-            CATALOG.iter().map(|listed| &listed.model_name).collect::<HashSet<_>>().len(),
-            CATALOG.len()
-        );
+        assert_eq!(CATALOG.iter().map(|listed| &listed.model_name).collect::<HashSet<_>>().len(), CATALOG.len());
     }
 
     #[test]

@@ -9,8 +9,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 pub fn of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
+    let settings = SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     schema.to_value()
@@ -29,9 +28,7 @@ pub fn for_model(schema: &mut Value) {
     }
     fields.retain(|key, value| match key.as_str() {
         "format" => value == "date",
-        key => {
-            !["additionalProperties", "default", "minLength", "maxLength", "title"].contains(&key)
-        }
+        key => !["additionalProperties", "default", "minLength", "maxLength", "title"].contains(&key),
     });
     if let Some(first) = fields.get("type").and_then(|types| types.get(0)).cloned() {
         fields["type"] = first;
@@ -43,9 +40,7 @@ pub fn for_model(schema: &mut Value) {
         match (key.as_str(), value) {
             ("enum", Value::Array(values)) => values.retain(|value| !value.is_null()),
             ("anyOf", Value::Array(options)) => options.iter_mut().for_each(for_model),
-            ("properties", Value::Object(properties)) => {
-                properties.values_mut().for_each(for_model)
-            }
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(for_model),
             ("items", items) => for_model(items),
             _ => {}
         }

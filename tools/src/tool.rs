@@ -45,14 +45,11 @@ pub(crate) enum Record {
     Nothing,
 }
 
-type ReadFn =
-    dyn for<'a> Fn(Permit<'a, Reader>, &'a Value) -> BoxFuture<'a, Result<Value>> + Send + Sync;
-type ReviewFn =
-    dyn for<'a> Fn(&'a Reader, &'a Value) -> BoxFuture<'a, Result<(Intent, Change)>> + Send + Sync;
+type ReadFn = dyn for<'a> Fn(Permit<'a, Reader>, &'a Value) -> BoxFuture<'a, Result<Value>> + Send + Sync;
+type ReviewFn = dyn for<'a> Fn(&'a Reader, &'a Value) -> BoxFuture<'a, Result<(Intent, Change)>> + Send + Sync;
 
 /// A checked change, which only a permit can set off.
-pub(crate) type Change =
-    Box<dyn for<'a> FnOnce(Permit<'a, Writer>) -> BoxFuture<'a, Result<Value>> + Send>;
+pub(crate) type Change = Box<dyn for<'a> FnOnce(Permit<'a, Writer>) -> BoxFuture<'a, Result<Value>> + Send>;
 
 pub(crate) enum Handler {
     Read(Box<ReadFn>),
@@ -78,18 +75,12 @@ pub(crate) struct Intent {
 
 impl Intent {
     pub fn asking_if(applies: bool, rule: Rule, summary: String) -> Self {
-        Self {
-            rules: applies.then_some(rule).into_iter().collect(),
-            summary: Some(summary),
-            ..Default::default()
-        }
+        Self { rules: applies.then_some(rule).into_iter().collect(), summary: Some(summary), ..Default::default() }
     }
 }
 
 /// An `async fn(context, arguments) -> Result<output>` whose future may borrow the context.
-pub(crate) trait Step<C, A, O>:
-    Fn(C, A) -> Self::Future + Copy + Send + Sync + 'static
-{
+pub(crate) trait Step<C, A, O>: Fn(C, A) -> Self::Future + Copy + Send + Sync + 'static {
     type Future: Future<Output = Result<O>> + Send;
 }
 

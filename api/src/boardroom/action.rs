@@ -29,20 +29,13 @@ pub enum Then {
 }
 
 impl Action {
-    pub async fn perform(
-        &self,
-        visit: &Visit,
-        fields: &Fields,
-        file: Option<web::Bytes>,
-    ) -> Result<Value> {
+    pub async fn perform(&self, visit: &Visit, fields: &Fields, file: Option<web::Bytes>) -> Result<Value> {
         let mut arguments = (self.arguments)(fields)?;
         if let Some(bytes) = file {
             arguments["file"] = import::read(bytes, fields).await?;
         }
         // Each rendering of a form has its own nonce, so a double click acts once.
-        let once = fields
-            .filled("_nonce")
-            .map_or(Once::Unkeyed, |key| Once::Key { route: self.name, key });
+        let once = fields.filled("_nonce").map_or(Once::Unkeyed, |key| Once::Key { route: self.name, key });
         match visit.gate.call(&visit.cx.actor, self.tool, &arguments, once).await? {
             Outcome::Refused(refusal) if refusal.code == Code::IdempotencyKeyReused => {
                 Err(Error::conflict("This form had been sent before. Check it, and send it again."))

@@ -31,10 +31,7 @@ impl Fields {
     }
 
     /// Reads a form with a part named `file`, which is taken only if the fields before it are admitted.
-    pub async fn read_upload(
-        mut parts: Multipart,
-        admit: impl Fn(&Self) -> Result<()>,
-    ) -> Result<(Self, web::Bytes)> {
+    pub async fn read_upload(mut parts: Multipart, admit: impl Fn(&Self) -> Result<()>) -> Result<(Self, web::Bytes)> {
         let (mut fields, mut file) = (Self::default(), None);
         for _ in 0..MOST_PARTS {
             let Some(mut part) = parts.try_next().await.map_err(garbled)? else { break };
@@ -126,7 +123,6 @@ fn garbled(cause: impl std::fmt::Display) -> Error {
 }
 
 fn too_large(limit: usize) -> Error {
-    let size =
-        if limit >> 20 > 0 { format!("{} MB", limit >> 20) } else { format!("{} KB", limit >> 10) };
+    let size = if limit >> 20 > 0 { format!("{} MB", limit >> 20) } else { format!("{} KB", limit >> 10) };
     Error::refused(Code::TooLarge, format!("That is too large: the limit is {size}."))
 }

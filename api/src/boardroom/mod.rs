@@ -35,14 +35,12 @@ pub(crate) fn configure(config: &mut web::ServiceConfig) {
         .route("/sign-out", web::post().to(sign_in::sign_out));
     for &page in PAGES {
         let get = move |gate: web::Data<Gate>, request: HttpRequest| page.get(gate, request);
-        let post = move |gate: web::Data<Gate>, request: HttpRequest, body: web::Payload| {
-            page.post(gate, request, body)
-        };
+        let post =
+            move |gate: web::Data<Gate>, request: HttpRequest, body: web::Payload| page.post(gate, request, body);
         config.route(page.path, web::get().to(get)).route(page.path, web::post().to(post));
     }
     for (name, media_type, content) in ASSETS {
-        let serve =
-            move || async move { HttpResponse::Ok().content_type(media_type).body(content) };
+        let serve = move || async move { HttpResponse::Ok().content_type(media_type).body(content) };
         config.route(&format!("/assets/{name}"), web::get().to(serve));
     }
 }

@@ -34,11 +34,7 @@ pub enum Audience {
 }
 
 impl Page {
-    pub async fn get(
-        &self,
-        gate: web::Data<Gate>,
-        request: HttpRequest,
-    ) -> Result<HttpResponse, Failure> {
+    pub async fn get(&self, gate: web::Data<Gate>, request: HttpRequest) -> Result<HttpResponse, Failure> {
         let visit = Visit::begin(&gate, &request).await?;
         if let Err(refusal) = self.admit(&visit.cx) {
             return Ok(self.frame(&visit).refuse(&refusal.into()));
@@ -113,21 +109,13 @@ impl Page {
 
     fn frame(&self, visit: &Visit) -> Layout {
         let open = PAGES.iter().filter(|page| page.admit(&visit.cx).is_ok());
-        let tabs = open.map(|page| Tab {
-            label: page.title,
-            path: page.path,
-            current: page.path == self.path,
-        });
+        let tabs = open.map(|page| Tab { label: page.title, path: page.path, current: page.path == self.path });
         let controls = vec![visit.sign_out_button()];
         Layout { title: self.title, tabs: tabs.collect(), controls, ..Layout::default() }
     }
 }
 
-async fn read_form(
-    visit: &Visit,
-    request: &HttpRequest,
-    body: web::Payload,
-) -> Result<(Fields, Option<web::Bytes>)> {
+async fn read_form(visit: &Visit, request: &HttpRequest, body: web::Payload) -> Result<(Fields, Option<web::Bytes>)> {
     if request.content_type() != "multipart/form-data" {
         return Ok((Fields::read(body).await?, None));
     }

@@ -42,9 +42,7 @@ async fn check_link(store: &Store, request: &HttpRequest) -> Result<()> {
     let in_time = expiry.parse::<i64>().is_ok_and(|expiry| now < expiry);
     match in_time && store.vault().signed(&claim(expiry), signature) {
         true => Ok(()),
-        false => Err(Error::denied(
-            "This setup link is incomplete or has expired. Start AICOS again for a new one.",
-        )),
+        false => Err(Error::denied("This setup link is incomplete or has expired. Start AICOS again for a new one.")),
     }
 }
 
@@ -53,11 +51,7 @@ pub async fn show(gate: web::Data<Gate>, request: HttpRequest) -> Result<HttpRes
     Ok(page(None).respond(StatusCode::OK))
 }
 
-pub async fn submit(
-    gate: web::Data<Gate>,
-    request: HttpRequest,
-    body: web::Payload,
-) -> Result<HttpResponse, Failure> {
+pub async fn submit(gate: web::Data<Gate>, request: HttpRequest, body: web::Payload) -> Result<HttpResponse, Failure> {
     let fields = Fields::read(body).await?;
     let _only_founder = FOUNDING.lock().await;
     check_link(gate.store(), &request).await?;

@@ -15,11 +15,7 @@ pub async fn show(request: HttpRequest) -> Result<HttpResponse, Failure> {
     Ok(query.filled("token").map_or_else(asking, confirming).respond(StatusCode::OK))
 }
 
-pub async fn submit(
-    gate: web::Data<Gate>,
-    request: HttpRequest,
-    body: web::Payload,
-) -> Result<HttpResponse, Failure> {
+pub async fn submit(gate: web::Data<Gate>, request: HttpRequest, body: web::Payload) -> Result<HttpResponse, Failure> {
     // No session exists yet to derive a CSRF token from, so the browser's own word must do.
     if request.headers().get("Sec-Fetch-Site").is_some_and(|site| site == "cross-site") {
         return Err(Error::denied("Another site tried to sign you in.").into());

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::{Approval, ApprovalKind, ApprovalStatus, Column, HeldCall, upkeep};
 use crate::prelude::*;
 use crate::text::{clip, count, inline, quote};
-use crate::trust::{Actor, Role, unconfirmed};
+use crate::trust::{Actor, Mark, Role, unconfirmed};
 use crate::{Code, people};
 
 const MOST_CALLS: usize = 50;
@@ -15,13 +15,14 @@ const LONGEST_WORDING: usize = 20_000;
 
 /// Holds a call for the owner's decision.
 pub async fn hold(cx: &Writer, kind: ApprovalKind, call: HeldCall) -> Result<Approval> {
+    hold_marked(cx, kind, call, cx.mark()).await
+}
+
+pub(crate) async fn hold_marked(cx: &Writer, kind: ApprovalKind, call: HeldCall, mark: Mark) -> Result<Approval> {
     let gathering = kind == ApprovalKind::Action && cx.actor.is_model();
-    let requester = Stored(Actor { mark: cx.mark(), ..cx.actor.clone() });
+    let requester = Stored(Actor { mark, ..cx.actor.clone() });
     if let Some(card) = open_card(cx).await?.filter(|_| gathering) {
-        let repeated = card
-            .calls
-            .iter()
-            .any(|held| (&held.tool, &held.arguments) == (&call.tool, &call.arguments));
+        let repeated = card.calls.iter().any(|held| (&held.tool, &held.arguments) == (&call.tool, &call.arguments));
         if !repeated && card.calls.len() >= MOST_CALLS {
             return Err(Error::refused(
                 Code::RateLimited,
@@ -35,10 +36,7 @@ pub async fn hold(cx: &Writer, kind: ApprovalKind, call: HeldCall) -> Result<App
         .await;
     }
     if cx.role == Role::Staff {
-        let theirs = super::pending(cx)
-            .await?
-            .into_iter()
-            .filter(|it| it.requester.contact_id == cx.actor.contact_id);
+        let theirs = super::pending(cx).await?.into_iter().filter(|it| it.requester.contact_id == cx.actor.contact_id);
         if theirs.count() >= MOST_PENDING_PER_STAFF_MEMBER {
             return Err(Error::refused(
                 Code::RateLimited,
@@ -47,27 +45,23 @@ pub async fn hold(cx: &Writer, kind: ApprovalKind, call: HeldCall) -> Result<App
         }
     }
     let (run_id, calls) = (cx.actor.run_id().cloned(), Stored(vec![call]));
-    let card = super::insert(
-        cx,
-        Approval { kind, calls, requester, run_id, gathering, ..Default::default() },
-    )
-    .await?;
+    let card = super::insert(cx, Approval { kind, calls, requester, run_id, gathering, ..Default::default() }).await?;
     if gathering { Ok(card) } else { present(cx, card).await }
 }
 
-async fn cards_of_run(cx: &Reader) -> Result<Vec<Approval>> {
-    let Some(run) = cx.actor.run_id() else { return Ok(Vec::new()) };
+pub(crate) async fn of_run(cx: &Reader, run: Option<&RunId>) -> Result<Vec<Approval>> {
+    let Some(run) = run else { return Ok(Vec::new()) };
     let pending = cx.find::<Approval>().filter(Column::Status.eq(ApprovalStatus::Pending));
     Ok(pending.filter(Column::RunId.eq(run)).all(&cx.db()).await?)
 }
 
 async fn open_card(cx: &Reader) -> Result<Option<Approval>> {
-    Ok(cards_of_run(cx).await?.into_iter().find(|card| card.gathering))
+    Ok(of_run(cx, cx.actor.run_id()).await?.into_iter().find(|card| card.gathering))
 }
 
 /// The run has ended or is waiting: its card gains its unconfirmed records and goes to the owner.
 pub async fn close(cx: &Writer) -> Result<Option<Approval>> {
-    let cards = cards_of_run(cx).await?;
+    let cards = of_run(cx, cx.actor.run_id()).await?;
     let mut records = match cx.actor.mark.is_clean() {
         true => Vec::new(),
         false => unconfirmed::list(cx, cx.actor.run_id()).await?,
@@ -76,15 +70,11 @@ pub async fn close(cx: &Writer) -> Result<Option<Approval>> {
     let card = match cards.into_iter().find(|card| card.gathering) {
         Some(card) => card,
         None if records.is_empty() => return Ok(None),
-        None => {
-            super::insert(cx, Approval { run_id: cx.actor.run_id().cloned(), ..Default::default() })
-                .await?
-        }
+        None => super::insert(cx, Approval { run_id: cx.actor.run_id().cloned(), ..Default::default() }).await?,
     };
-    let card = super::edit(cx, &card, |card| {
-        (card.records, card.requester) = (Stored(records), Stored(cx.actor.clone()))
-    })
-    .await?;
+    let card =
+        super::edit(cx, &card, |card| (card.records, card.requester) = (Stored(records), Stored(cx.actor.clone())))
+            .await?;
     present(cx, card).await.map(Some)
 }
 
@@ -96,10 +86,7 @@ pub(super) async fn present(cx: &Writer, card: Approval) -> Result<Approval> {
             vec![format!("{}, and {}", first.summary, count(rest.len(), "more action"))]
         }
     };
-    parts.extend(
-        (!card.records.is_empty())
-            .then(|| format!("Confirm {}", count(card.records.len(), "record"))),
-    );
+    parts.extend((!card.records.is_empty()).then(|| format!("Confirm {}", count(card.records.len(), "record"))));
     let mut title = clip(&parts.join(". "), 240);
     if card.requester.contact_id != cx.tenant.owner_id {
         title = format!("For {}: {title}", people::get(cx, &card.requester.contact_id).await?.name);
@@ -125,27 +112,21 @@ impl Approval {
         }
         let mut parts = vec![format!("**Approval needed:** {}", inline(title, 300))];
         for call in self.calls.iter() {
-            parts.extend(
-                (self.calls.len() > 1).then(|| format!("**{}**", inline(&call.summary, 300))),
-            );
+            parts.extend((self.calls.len() > 1).then(|| format!("**{}**", inline(&call.summary, 300))));
             parts.push(quote(&call.detail));
-            parts.push(
-                call.rules.iter().map(|rule| rule.explanation()).collect::<Vec<_>>().join(" "),
-            );
+            parts.push(call.rules.iter().map(|rule| rule.explanation()).collect::<Vec<_>>().join(" "));
         }
         if !self.records.is_empty() {
-            parts.push("AICOS wrote this after reading outside or confidential text. Nobody else sees it until you approve:".into());
+            parts.push(
+                "AICOS wrote this after reading outside or confidential text. Nobody else sees it until you approve:"
+                    .into(),
+            );
             parts.extend(self.records.iter().map(|record| quote(&record.text)));
         }
         if parts.iter().map(String::len).sum::<usize>() > LONGEST_WORDING {
-            return format!(
-                "{}\n\nIt is too long to show here. Please read and decide it in Boardroom.",
-                parts[0]
-            );
+            return format!("{}\n\nIt is too long to show here. Please read and decide it in Boardroom.", parts[0]);
         }
-        parts.push(format!(
-            "Reply “approve {code}” or “reject {code}: why”, or edit it in Boardroom."
-        ));
+        parts.push(format!("Reply “approve {code}” or “reject {code}: why”, or edit it in Boardroom."));
         parts.join("\n\n")
     }
 }

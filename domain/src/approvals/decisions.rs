@@ -8,19 +8,18 @@ use crate::prelude::*;
 use crate::runs::{self, Run, RunKind, RunState};
 use crate::text::{clip, inline, sentence};
 use crate::trust::{Actor, Mark, unconfirmed};
-use crate::work::notes;
-use crate::{people, undo};
+use crate::work::{Task, TaskStatus, notes};
+use crate::{chasing, people, undo};
 
 fn check_pending(cx: &Reader, approval: &Approval) -> Result<()> {
     let overdue = approval.expires_at.is_some_and(|end| end <= cx.now)
         && approval.due_at.is_some()
-        && !cx.tenant.stopped;
+        && !cx.tenant.stopped
+        && !cx.owner_is_away();
     match approval.status {
         ApprovalStatus::Pending if !overdue => Ok(()),
         ApprovalStatus::Pending => Err(Error::conflict(format!("{} has expired.", approval.code))),
-        status => {
-            Err(Error::conflict(format!("{} is no longer pending: it is {status}.", approval.code)))
-        }
+        status => Err(Error::conflict(format!("{} is no longer pending: it is {status}.", approval.code))),
     }
 }
 
@@ -32,25 +31,16 @@ pub fn check_decidable(cx: &Reader, approval: &Approval) -> Result<()> {
         )));
     }
     if approval.gathering {
-        return Err(Error::conflict(
-            "The run that asked is still adding to this card. Decide it in a moment.",
-        ));
+        return Err(Error::conflict("The run that asked is still adding to this card. Decide it in a moment."));
     }
     check_pending(cx, approval)
 }
 
 /// `calls` are the card's calls with the decider's edits, which have been through the gate.
-pub async fn approve(
-    cx: &Writer,
-    approval: &Approval,
-    calls: Vec<HeldCall>,
-    note: Option<String>,
-) -> Result<Approval> {
+pub async fn approve(cx: &Writer, approval: &Approval, calls: Vec<HeldCall>, note: Option<String>) -> Result<Approval> {
     check_decidable(cx, approval)?;
     unconfirmed::confirm(cx, &approval.records).await?;
-    let approval =
-        super::edit(cx, approval, |it| (it.edited, it.calls) = (*it.calls != calls, Stored(calls)))
-            .await?;
+    let approval = super::edit(cx, approval, |it| (it.edited, it.calls) = (*it.calls != calls, Stored(calls))).await?;
     let approval = decide(cx, &approval, ApprovalStatus::Approved, note).await?;
     offers::consider(cx, &approval).await?;
     Ok(approval)
@@ -65,16 +55,13 @@ pub async fn reject(cx: &Writer, approval: &Approval, note: Option<String>) -> R
     decide(cx, approval, ApprovalStatus::Rejected, note).await
 }
 
-async fn decide(
-    cx: &Writer,
-    approval: &Approval,
-    status: ApprovalStatus,
-    note: Option<String>,
-) -> Result<Approval> {
-    if let (ApprovalKind::Escalation, Some(task), Some(direction)) =
-        (approval.kind, &approval.task_id, &note)
-    {
+async fn decide(cx: &Writer, approval: &Approval, status: ApprovalStatus, note: Option<String>) -> Result<Approval> {
+    if let (ApprovalKind::Escalation, Some(task), Some(direction)) = (approval.kind, &approval.task_id, &note) {
         notes::add_direction(cx, task, format!("Direction: {direction}")).await?;
+        // What is said about someone's silence is not meant for their ears.
+        if let Some(task) = cx.get::<Task>(task).await?.filter(|task| task.status == TaskStatus::Blocked) {
+            chasing::state::note(cx, &task, |chase| chase.direction = Some(direction.clone())).await?;
+        }
     }
     super::edit(cx, approval, |it| {
         (it.status, it.note) = (status, note);
@@ -87,20 +74,15 @@ async fn decide(
 /// A model may take back only what was asked in its own run or conversation, so it cannot hide anything from the owner.
 pub async fn withdraw(cx: &Writer, approval: &Approval, note: Option<String>) -> Result<Approval> {
     check_pending(cx, approval)?;
-    let same_conversation = cx
-        .actor
-        .conversation_id()
-        .is_some_and(|id| approval.requester.conversation_id() == Some(id));
+    let same_conversation =
+        cx.actor.conversation_id().is_some_and(|id| approval.requester.conversation_id() == Some(id));
     let its_own = approval.run_id.as_ref() == cx.actor.run_id() || same_conversation;
     if !cx.is_owner() || (cx.actor.is_model() && !its_own) {
-        return Err(Error::denied(
-            "Only the owner, or the conversation that asked, can withdraw this.",
-        ));
+        return Err(Error::denied("Only the owner, or the conversation that asked, can withdraw this."));
     }
     let note = note.filter(|_| cx.mark().is_clean() || cx.actor.is_person());
     super::edit(cx, approval, |it| {
-        (it.status, it.note, it.due_at, it.gathering) =
-            (ApprovalStatus::Withdrawn, note, None, false)
+        (it.status, it.note, it.due_at, it.gathering) = (ApprovalStatus::Withdrawn, note, None, false)
     })
     .await
 }
@@ -109,9 +91,8 @@ pub async fn withdraw(cx: &Writer, approval: &Approval, note: Option<String>) ->
 pub async fn pass(cx: &Writer, approval: &Approval) -> Result<Approval> {
     check_decidable(cx, approval)?;
     let backup = cx.settings().backup_contact_id.clone();
-    let backup = backup.ok_or_else(|| {
-        Error::conflict("There is no backup contact. Set `backupContactId` in the settings.")
-    })?;
+    let backup =
+        backup.ok_or_else(|| Error::conflict("There is no backup contact. Set `backupContactId` in the settings."))?;
     if !cx.is_owner() || !approval.could_be_decided_by(cx, &backup).await? {
         return Err(Error::denied(
             "The backup contact cannot decide their own request, a standing approval or anything confidential.",
@@ -135,12 +116,7 @@ pub async fn due_call(cx: &Reader, id: &ApprovalId, position: usize) -> Result<O
     Ok(call.cloned())
 }
 
-pub async fn record_outcome(
-    cx: &Writer,
-    id: &ApprovalId,
-    position: usize,
-    outcome: CallOutcome,
-) -> Result<()> {
+pub async fn record_outcome(cx: &Writer, id: &ApprovalId, position: usize, outcome: CallOutcome) -> Result<()> {
     let approval: Approval = cx.need("approval", id).await?;
     super::edit(cx, &approval, |it| {
         it.calls[position].outcome = Some(outcome);
@@ -156,75 +132,42 @@ pub(super) async fn conclude(cx: &Writer, approval: &Approval) -> Result<()> {
     super::edit(cx, approval, |it| it.due_at = None).await?;
     cx.signal(crate::store::Topic::Progress);
     let Actor { mark, contact_id, .. } = &*approval.requester;
-    let mut lines = vec![format!(
-        "{} was {}{}.",
-        approval.code,
-        approval.status,
-        if approval.edited { " with edits" } else { "" }
-    )];
+    let mut lines =
+        vec![format!("{} was {}{}.", approval.code, approval.status, if approval.edited { " with edits" } else { "" })];
     for call in approval.calls.iter() {
         let fate = match &call.outcome {
-            Some(CallOutcome::Done(result)) if result.get("messageId").is_some() => {
-                "handed to delivery".into()
-            }
+            Some(CallOutcome::Done(result)) if result.get("messageId").is_some() => "handed to delivery".into(),
             Some(CallOutcome::Done(_)) => "done".into(),
             Some(CallOutcome::Refused(reason)) => {
-                let text =
-                    format!("“{}” was approved but could not be done: {reason}", call.summary);
-                notices::raise(
-                    cx,
-                    NoticeKind::ApprovedCallFailed,
-                    approval.id.as_str(),
-                    text,
-                    mark.clone(),
-                )
-                .await?;
+                let text = format!("“{}” was approved but could not be done: {reason}", call.summary);
+                notices::raise(cx, NoticeKind::ApprovedCallFailed, approval.id.as_str(), text, mark.clone()).await?;
                 format!("could not be done: {}", inline(reason, 300))
             }
             Some(CallOutcome::LeftOut) | None => "not done".to_owned(),
         };
         lines.push(format!("- {}: {}", inline(&call.summary, 200), sentence(&fate)));
     }
-    lines.extend(
-        approval.note.iter().map(|note| format!("\nThe note with it: {}", inline(note, 2000))),
-    );
+    lines.extend(approval.note.iter().map(|note| format!("\nThe note with it: {}", inline(note, 2000))));
     let event = lines.join("\n");
 
     let conversation = approval.requester.conversation_id().cloned();
     if conversation.is_some() || *contact_id != cx.tenant.owner_id {
         let (subject, text) = (format!("Your request was {}", approval.status), event.clone());
         let mark = if *contact_id == cx.tenant.owner_id { mark.clone() } else { Mark::default() };
-        let word = Word {
-            kind: MessageKind::Event,
-            subject,
-            text,
-            mark,
-            conversation: conversation.clone(),
-        };
+        let word = Word { kind: MessageKind::Event, subject, text, mark, conversation: conversation.clone() };
         sending::tell(cx, &people::get(cx, contact_id).await?, word).await?;
     }
     let nothing_waited = approval.calls.is_empty() && approval.note.is_none();
-    if approval.requester.is_model()
-        && approval.status != ApprovalStatus::Expired
-        && !nothing_waited
-    {
+    if approval.requester.is_model() && approval.status != ApprovalStatus::Expired && !nothing_waited {
         let results = approval.calls.iter().filter_map(|call| match &call.outcome {
             Some(CallOutcome::Done(result)) => {
                 Some(format!("\n{} returned: {}", call.tool, clip(&result.to_string(), 4000)))
             }
             _ => None,
         });
-        let state = Stored(RunState {
-            event: Some(event + &results.collect::<String>()),
-            ..Default::default()
-        });
-        runs::enqueue(
-            cx,
-            Run { kind: RunKind::Event, state, ..Default::default() },
-            &approval.requester,
-            conversation,
-        )
-        .await?;
+        let state = Stored(RunState { event: Some(event + &results.collect::<String>()), ..Default::default() });
+        runs::enqueue(cx, Run { kind: RunKind::Event, state, ..Default::default() }, &approval.requester, conversation)
+            .await?;
     }
     Ok(())
 }

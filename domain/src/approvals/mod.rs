@@ -3,6 +3,7 @@
 pub mod cards;
 pub mod decisions;
 pub mod escalations;
+pub(crate) mod ladder;
 mod offers;
 pub mod standing;
 pub mod upkeep;
@@ -53,6 +54,8 @@ pub struct Model {
     pub decided_at: Option<Timestamp>,
     #[serde(skip)]
     pub times_told: i32,
+    #[serde(skip)]
+    pub told_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
     #[serde(skip)]
     pub due_at: Option<Timestamp>,
@@ -111,11 +114,7 @@ pub enum CallOutcome {
 
 impl Approval {
     /// The backup contact decides what was passed to them, unless they asked for it or it is confidential.
-    pub(crate) async fn could_be_decided_by(
-        &self,
-        cx: &Reader,
-        backup: &ContactId,
-    ) -> Result<bool> {
+    pub(crate) async fn could_be_decided_by(&self, cx: &Reader, backup: &ContactId) -> Result<bool> {
         let task = match &self.task_id {
             Some(id) => cx.get::<Task>(id).await?,
             None => None,
@@ -137,15 +136,12 @@ impl Approval {
             let guarded = cx.actor.is_model() && cx.actor.is_own_initiative();
             return Ok(!guarded || cx.actor.mark.covers(&self.requester.mark));
         }
-        Ok(cx.actor.is_person()
-            && self.passed_to.as_ref() == Some(me)
-            && self.could_be_decided_by(cx, me).await?)
+        Ok(cx.actor.is_person() && self.passed_to.as_ref() == Some(me) && self.could_be_decided_by(cx, me).await?)
     }
 }
 
 fn check_access(cx: &Reader) -> Result<()> {
-    let is_backup = cx.settings().backup_contact_id.as_ref() == Some(&cx.actor.contact_id)
-        && cx.actor.is_person();
+    let is_backup = cx.settings().backup_contact_id.as_ref() == Some(&cx.actor.contact_id) && cx.actor.is_person();
     if cx.is_owner() || is_backup {
         Ok(())
     } else {
@@ -156,14 +152,9 @@ fn check_access(cx: &Reader) -> Result<()> {
 /// By id or by code.
 pub async fn get(cx: &Reader, name: &str) -> Result<Approval> {
     check_access(cx)?;
-    let either =
-        Condition::any().add(Column::Id.eq(name)).add(Column::Code.eq(name.to_uppercase()));
-    let approval = cx
-        .find::<Approval>()
-        .filter(either)
-        .one(&cx.db())
-        .await?
-        .ok_or_else(|| Error::not_found("approval", name))?;
+    let either = Condition::any().add(Column::Id.eq(name)).add(Column::Code.eq(name.to_uppercase()));
+    let approval =
+        cx.find::<Approval>().filter(either).one(&cx.db()).await?.ok_or_else(|| Error::not_found("approval", name))?;
     if !approval.is_shown(cx).await? {
         return Err(Error::denied("This approval is the owner's to see and decide."));
     }
@@ -186,9 +177,7 @@ pub async fn list(
         .add_option(status.map(|status| Column::Status.eq(status)))
         .add_option((!cx.is_owner()).then(|| Column::PassedTo.eq(&cx.actor.contact_id)));
     let mut shown = Vec::new();
-    for approval in
-        cx.newest::<Approval>(cx.find::<Approval>().filter(wanted), after, limit).await?
-    {
+    for approval in cx.newest::<Approval>(cx.find::<Approval>().filter(wanted), after, limit).await? {
         if approval.is_shown(cx).await? {
             cx.observe(&approval.requester.mark);
             shown.push(approval);
@@ -199,11 +188,16 @@ pub async fn list(
 
 /// Oldest first.
 pub(crate) async fn pending(cx: &Reader) -> Result<Vec<Approval>> {
-    let pending = cx
-        .find::<Approval>()
-        .filter(Column::Status.eq(ApprovalStatus::Pending))
-        .filter(Column::Gathering.eq(false));
+    let pending =
+        cx.find::<Approval>().filter(Column::Status.eq(ApprovalStatus::Pending)).filter(Column::Gathering.eq(false));
     Ok(pending.order_by_asc(Column::Id).all(&cx.db()).await?)
+}
+
+/// Newest first.
+pub(crate) async fn decided_since(cx: &Reader, since: Timestamp) -> Result<Vec<Approval>> {
+    let decided =
+        cx.find::<Approval>().filter(Column::Status.is_in([ApprovalStatus::Approved, ApprovalStatus::Rejected]));
+    Ok(decided.filter(Column::DecidedAt.gt(since)).order_by_desc(Column::DecidedAt).all(&cx.db()).await?)
 }
 
 /// A code is never given out twice, so an old message cannot decide a new approval.
@@ -220,20 +214,10 @@ pub(crate) async fn unused_code(cx: &Reader) -> Result<String> {
 }
 
 async fn insert(cx: &Writer, approval: Approval) -> Result<Approval> {
-    cx.insert(Approval {
-        code: unused_code(cx).await?,
-        created_at: cx.now,
-        updated_at: cx.now,
-        ..approval
-    })
-    .await
+    cx.insert(Approval { code: unused_code(cx).await?, created_at: cx.now, updated_at: cx.now, ..approval }).await
 }
 
-async fn edit(
-    cx: &Writer,
-    approval: &Approval,
-    edit: impl FnOnce(&mut Approval),
-) -> Result<Approval> {
+async fn edit(cx: &Writer, approval: &Approval, edit: impl FnOnce(&mut Approval)) -> Result<Approval> {
     cx.signal(crate::store::Topic::Approvals);
     cx.edit(approval, |it| {
         edit(it);

@@ -19,9 +19,8 @@ fn kind_of(call: &HeldCall) -> Option<serde_json::Value> {
     }
     let mut kind = json!({ "action": "create", "tool": call.tool });
     if let Some(route) = &call.route {
-        kind["contactIds"] = json!(
-            route.recipients.iter().map(|it| it.contact_id.as_ref()).collect::<Option<Vec<_>>>()?
-        );
+        kind["contactIds"] =
+            json!(route.recipients.iter().map(|it| it.contact_id.as_ref()).collect::<Option<Vec<_>>>()?);
         kind["channel"] = json!(route.channel);
     }
     Some(kind)
@@ -31,19 +30,15 @@ pub(super) async fn consider(cx: &Writer, approved: &Approval) -> Result<()> {
     if approved.kind != ApprovalKind::Action || approved.edited || !cx.is_owner() {
         return Ok(());
     }
-    let decided = cx
-        .find::<Approval>()
-        .filter(Column::Status.is_in([ApprovalStatus::Approved, ApprovalStatus::Rejected]));
+    let decided =
+        cx.find::<Approval>().filter(Column::Status.is_in([ApprovalStatus::Approved, ApprovalStatus::Rejected]));
     let decided: Vec<Approval> =
         cx.newest(decided.filter(Column::Kind.eq(ApprovalKind::Action)), None, LOOK_BACK).await?;
     for call in approved.calls.iter() {
         let Some(mut arguments) = kind_of(call) else { continue };
-        let alike = decided.iter().filter(|card| {
-            card.calls.iter().any(|call| kind_of(call).as_ref() == Some(&arguments))
-        });
-        let streak = alike
-            .take_while(|card| card.status == ApprovalStatus::Approved && !card.edited)
-            .count();
+        let alike =
+            decided.iter().filter(|card| card.calls.iter().any(|call| kind_of(call).as_ref() == Some(&arguments)));
+        let streak = alike.take_while(|card| card.status == ApprovalStatus::Approved && !card.edited).count();
         let cause = format!("offer:{}", crate::vault::digest(&[&arguments.to_string()]));
         if streak < TIMES_APPROVED || super::with_cause(cx, &cause).await?.is_some() {
             continue;

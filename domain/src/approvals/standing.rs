@@ -7,9 +7,7 @@ use crate::prelude::*;
 use crate::trust::Role;
 use crate::trust::policy::{Recipient, Route, Rule};
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "standing_approvals")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -78,22 +76,15 @@ impl Standing {
     fn covers(&self, asking: &Asking, now: Timestamp, today: NaiveDate) -> bool {
         let marked = asking.rules.contains(&Rule::MarkedRun);
         let unrestricted = self.contact_ids.is_empty() && self.domains.is_empty();
-        let named =
-            |it: &Recipient| it.contact_id.as_ref().is_some_and(|id| self.contact_ids.contains(id));
+        let named = |it: &Recipient| it.contact_id.as_ref().is_some_and(|id| self.contact_ids.contains(id));
         let in_domain = |it: &Recipient| {
             let domain = it.address.as_deref().and_then(|address| address.rsplit_once('@'));
             domain.is_some_and(|(_, domain)| self.domains.iter().any(|allowed| allowed == domain))
         };
-        let needs_no_cover =
-            |it: &Recipient| it.role != Role::Outsider && asking.rules == [Rule::ExternalRecipient];
-        let reaches = |it: &Recipient| {
-            named(it) || (!marked && (unrestricted || in_domain(it) || needs_no_cover(it)))
-        };
+        let needs_no_cover = |it: &Recipient| it.role != Role::Outsider && asking.rules == [Rule::ExternalRecipient];
+        let reaches = |it: &Recipient| named(it) || (!marked && (unrestricted || in_domain(it) || needs_no_cover(it)));
         let route_fits = match asking.route {
-            Some(route) => {
-                self.channel.is_none_or(|channel| channel == route.channel)
-                    && route.others().all(reaches)
-            }
+            Some(route) => self.channel.is_none_or(|channel| channel == route.channel) && route.others().all(reaches),
             None => unrestricted && !marked,
         };
         self.tool == asking.tool
@@ -108,28 +99,21 @@ impl Standing {
 
 /// Uses up one use of a standing approval that covers the call, in the call's own transaction.
 pub async fn spend(cx: &Writer, asking: &Asking<'_>) -> Result<Option<StandingId>> {
-    let candidates = cx
-        .find::<Standing>()
-        .filter(Column::Tool.eq(asking.tool))
-        .filter(Column::RevokedAt.is_null());
+    let candidates = cx.find::<Standing>().filter(Column::Tool.eq(asking.tool)).filter(Column::RevokedAt.is_null());
     let candidates = candidates.order_by_asc(Column::Id).all(&cx.db()).await?;
     let Some(standing) = candidates.iter().find(|it| it.covers(asking, cx.now, cx.today())) else {
         return Ok(None);
     };
     let (period_start, used) = standing.period(cx.today());
-    cx.edit(standing, |it| {
-        (it.uses, it.period_start, it.uses_in_period) = (it.uses + 1, period_start, used + 1)
-    })
-    .await?;
+    cx.edit(standing, |it| (it.uses, it.period_start, it.uses_in_period) = (it.uses + 1, period_start, used + 1))
+        .await?;
     Ok(Some(standing.id.clone()))
 }
 
 pub(crate) async fn check_in_force(cx: &Reader, id: &StandingId) -> Result<()> {
     match get(cx, id).await?.in_force(cx.now) {
         true => Ok(()),
-        false => Err(Error::denied(
-            "the standing approval that allowed it has been revoked or has expired",
-        )),
+        false => Err(Error::denied("the standing approval that allowed it has been revoked or has expired")),
     }
 }
 
@@ -147,11 +131,7 @@ pub async fn grant(cx: &Writer, standing: Standing) -> Result<Standing> {
 
 pub async fn revoke(cx: &Writer, id: &StandingId) -> Result<Standing> {
     let standing = get(cx, id).await?;
-    cx.update(
-        &standing,
-        Standing { revoked_at: standing.revoked_at.or(Some(cx.now)), ..standing.clone() },
-    )
-    .await
+    cx.update(&standing, Standing { revoked_at: standing.revoked_at.or(Some(cx.now)), ..standing.clone() }).await
 }
 
 #[cfg(test)]
@@ -175,8 +155,7 @@ mod tests {
 
     #[test]
     fn a_domain_is_matched_whole() {
-        let standing =
-            Standing { domains: Stored(vec!["client.example".into()]), ..Default::default() };
+        let standing = Standing { domains: Stored(vec!["client.example".into()]), ..Default::default() };
         let reaches = |address| covers(&standing, &[Rule::ExternalRecipient], address, None);
         assert!(reaches("kim@client.example"));
         assert!(!reaches("kim@notclient.example") && !reaches("kim@client.example.net"));
@@ -202,12 +181,8 @@ mod tests {
     #[test]
     fn a_clock_that_goes_back_reopens_no_period() {
         let day = |day| NaiveDate::from_ymd_opt(2026, 3, day).unwrap();
-        let standing = Standing {
-            per: Some(Period::Day),
-            period_start: Some(day(10)),
-            uses_in_period: 2,
-            ..Default::default()
-        };
+        let standing =
+            Standing { per: Some(Period::Day), period_start: Some(day(10)), uses_in_period: 2, ..Default::default() };
         assert_eq!([9, 10, 11].map(|today| standing.period(day(today)).1), [2, 2, 0]);
     }
 }

@@ -13,7 +13,10 @@ use crate::store::{Due, Store, Topic};
 use crate::work::Outline;
 use crate::{people, receipts, tenants};
 
-const REMIND_AFTER: TimeDelta = TimeDelta::days(1);
+/// This time on the next working day.
+fn reminder_time(cx: &Reader) -> Timestamp {
+    cx.now + (cx.calendar().after(cx.today(), 1) - cx.today())
+}
 
 /// The approvals that need a worker soonest, and when.
 pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
@@ -21,8 +24,7 @@ pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
         .select_only()
         .columns([Column::TenantId, Column::Id, Column::DueAt])
         .filter(Column::DueAt.is_not_null());
-    let next =
-        next.filter(Column::TenantId.in_subquery(tenants::running())).order_by_asc(Column::DueAt);
+    let next = next.filter(Column::TenantId.in_subquery(tenants::running())).order_by_asc(Column::DueAt);
     Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
 }
 
@@ -30,10 +32,13 @@ pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
 pub async fn attend(cx: &Writer, id: &ApprovalId) -> Result<Option<Approval>> {
     let due = |it: &Approval| it.due_at.is_some_and(|due| due <= cx.now) && !cx.tenant.stopped;
     let Some(approval) = cx.get::<Approval>(id).await?.filter(due) else { return Ok(None) };
-    let calls_to_run = approval.status == ApprovalStatus::Approved
-        && approval.calls.iter().any(|call| call.outcome.is_none());
+    let calls_to_run =
+        approval.status == ApprovalStatus::Approved && approval.calls.iter().any(|call| call.outcome.is_none());
     let pending = approval.status == ApprovalStatus::Pending;
-    if (pending || calls_to_run) && Outline::suspends(cx, approval.task_id.as_ref()).await? {
+    if (pending && cx.owner_is_away())
+        || ((pending || calls_to_run) && Outline::suspends(cx, approval.task_id.as_ref()).await?)
+    {
+        crate::tenants::note_absence(cx).await?;
         return super::edit(cx, &approval, |it| it.due_at = None).await.map(|_| None);
     }
     let step = if calls_to_run {
@@ -53,49 +58,35 @@ pub async fn attend(cx: &Writer, id: &ApprovalId) -> Result<Option<Approval>> {
 
 async fn expire(cx: &Writer, approval: &Approval) -> Result<()> {
     let text = format!("“{}” expired undecided, so it was not done.", approval.title);
-    notices::raise(
-        cx,
-        NoticeKind::ApprovalExpired,
-        approval.id.as_str(),
-        text,
-        approval.requester.mark.clone(),
-    )
-    .await?;
-    decisions::conclude(
-        cx,
-        &super::edit(cx, approval, |it| it.status = ApprovalStatus::Expired).await?,
-    )
-    .await
+    notices::raise(cx, NoticeKind::ApprovalExpired, approval.id.as_str(), text, approval.requester.mark.clone())
+        .await?;
+    decisions::conclude(cx, &super::edit(cx, approval, |it| it.status = ApprovalStatus::Expired).await?).await
 }
 
 /// Tells the owner, and after that reminds them once. From then on the briefing does the reminding.
 pub(super) async fn tell(cx: &Writer, approval: &Approval) -> Result<Approval> {
     if approval.times_told < 2 {
         let lead = if approval.times_told == 0 { "" } else { "Reminder: " };
-        let own_conversation = approval
-            .requester
-            .conversation_id()
-            .filter(|_| approval.requester.contact_id == cx.tenant.owner_id);
+        let own_conversation =
+            approval.requester.conversation_id().filter(|_| approval.requester.contact_id == cx.tenant.owner_id);
         let conversation = own_conversation.filter(|_| approval.times_told == 0).cloned();
         sending::tell_owner(cx, Word { conversation, ..word(approval, lead) }).await?;
     }
+    let backup = cx.settings().backup_contact_id.as_ref().filter(|_| cx.owner_is_away());
+    let approval = &match backup {
+        Some(backup) if approval.could_be_decided_by(cx, backup).await? => pass_to(cx, approval, backup).await?,
+        _ => approval.clone(),
+    };
     super::edit(cx, approval, |it| {
         it.times_told += 1;
-        let reminder = (it.times_told == 1).then_some(cx.now + REMIND_AFTER);
+        let reminder = (it.times_told == 1).then_some(reminder_time(cx));
         it.due_at = reminder.into_iter().chain(it.expires_at).min();
     })
     .await
 }
 
-pub(super) async fn pass_to(
-    cx: &Writer,
-    approval: &Approval,
-    backup: &ContactId,
-) -> Result<Approval> {
-    let lead = format!(
-        "{} passes this decision to you. ",
-        crate::text::inline(&people::owner(cx).await?.name, 80)
-    );
+pub(super) async fn pass_to(cx: &Writer, approval: &Approval, backup: &ContactId) -> Result<Approval> {
+    let lead = format!("{} passes this decision to you. ", crate::text::inline(&people::owner(cx).await?.name, 80));
     sending::tell(cx, &people::get(cx, backup).await?, word(approval, &lead)).await?;
     super::edit(cx, approval, |it| it.passed_to = Some(backup.clone())).await
 }
@@ -110,23 +101,18 @@ fn word(approval: &Approval, lead: &str) -> Word {
     }
 }
 
-/// Approvals that were held under paused work get their full time again.
+/// Approvals that were held under paused work, or while the owner was away, get their full time again.
 pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
     let held =
-        cx.find::<Approval>().filter(Column::DueAt.is_null()).filter(Column::TaskId.is_not_null());
+        cx.find::<Approval>().filter(Column::DueAt.is_null()).filter(Column::Kind.ne(super::ApprovalKind::Escalation));
     let held = held
         .filter(Column::Status.is_in([ApprovalStatus::Pending, ApprovalStatus::Approved]))
         .filter(Column::Gathering.eq(false));
     let mut ids = Vec::new();
     for approval in held.all(&cx.db()).await? {
         if approval.status == ApprovalStatus::Pending {
-            let expires_at = approval
-                .expires_at
-                .map(|_| cx.now + TimeDelta::days(cx.settings().approval_expiry_days));
-            super::edit(cx, &approval, |it| {
-                (it.expires_at, it.due_at) = (expires_at, Some(cx.now + REMIND_AFTER))
-            })
-            .await?;
+            let expires_at = approval.expires_at.map(|_| cx.now + TimeDelta::days(cx.settings().approval_expiry_days));
+            super::edit(cx, &approval, |it| (it.expires_at, it.due_at) = (expires_at, Some(reminder_time(cx)))).await?;
         } else if approval.calls.iter().any(|call| call.outcome.is_none()) {
             ids.push(approval.id);
         }

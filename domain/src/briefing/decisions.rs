@@ -4,64 +4,80 @@ use chrono::TimeDelta;
 
 use super::layout::{Section, some};
 use super::survey::Survey;
-use crate::approvals::{self, ApprovalKind};
+use crate::approvals::{self, Approval, ApprovalKind};
+use crate::chasing;
 use crate::conversations::questions;
 use crate::prelude::*;
 use crate::text::{count, inline, sentence};
 use crate::trust::unconfirmed;
-use crate::work::Task;
+use crate::work::{Task, TaskStatus};
 
 /// Beyond this, a due date is more likely stale than missed.
 pub const LONG_OVERDUE: TimeDelta = TimeDelta::days(30);
 
-pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
+/// Beyond the lines that fit, this many more are named by reference alone.
+const MOST_REFERENCES: usize = 40;
+
+/// What a status update puts before the owner, so that the ladder can move on once it is sent.
+pub struct Agenda {
+    pub escalations: Vec<Approval>,
+    pub unattended: Vec<Task>,
+}
+
+impl Agenda {
+    pub fn is_due(&self, cx: &Reader) -> bool {
+        !self.unattended.is_empty() || self.escalations.iter().any(|it| it.is_due_for_owner(cx))
+    }
+}
+
+pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agenda)> {
     let pending = approvals::pending(cx).await?;
     let on_cards: usize = pending.iter().map(|card| card.records.len()).sum();
-    let (escalations, cards): (Vec<_>, Vec<_>) =
-        pending.iter().partition(|it| it.kind == ApprovalKind::Escalation);
-    let task_of =
-        |id: &Option<TaskId>| survey.open.iter().find(|task| Some(&task.id) == id.as_ref());
-    let mut escalations: Vec<_> =
-        escalations.into_iter().filter_map(|it| Some((it, task_of(&it.task_id)?))).collect();
-    escalations.sort_by_key(|(_, task)| {
-        (task.priority.rank(), std::cmp::Reverse(survey.holds_up(&task.id)))
+    let (mut escalations, cards): (Vec<_>, Vec<_>) =
+        pending.into_iter().partition(|it| it.kind == ApprovalKind::Escalation);
+    let task_of = |it: &Approval| survey.open.iter().find(|task| Some(&task.id) == it.task_id.as_ref());
+    escalations.retain(|it| it.task_id.is_none() || task_of(it).is_some());
+    escalations.sort_by_cached_key(|it| {
+        let weight = task_of(it).map(|task| (task.priority.rank(), std::cmp::Reverse(survey.holds_up(&task.id))));
+        (!it.is_due_for_owner(cx), it.times_told > 0, weight)
     });
-    let escalations = escalations.into_iter().map(|(escalation, task)| {
-        cx.observe(&escalation.requester.mark);
-        let (title, code) = (inline(&escalation.title, 220), &escalation.code);
-        format!(
-            "{title} ({}{}) Reply “answer {code}: …”.",
-            survey.holder(task),
-            holds_up(survey, task)
-        )
+    let escalation_lines = escalations.iter().map(|it| {
+        cx.observe(&it.requester.mark);
+        let blocker = task_of(it).filter(|task| task.status == TaskStatus::Blocked);
+        let about =
+            blocker.map(|task| format!(" ({}{})", survey.holder(task), holds_up(survey, task))).unwrap_or_default();
+        let lead = if it.times_told > 0 { "Reminder: " } else { "" };
+        let passed = if it.passed_to.is_some() { " Also with your backup." } else { "" };
+        format!("{lead}{}{about}{passed} Reply “answer {}: …”.", inline(&it.title, 220), it.code)
     });
-    let cards = cards.into_iter().map(|card| {
+    let card_lines = cards.iter().map(|card| {
         cx.observe(&card.requester.mark);
-        format!("Approval {}: {}", card.code, sentence(&inline(&card.title, 160)))
+        format!("Reminder: approval {} is waiting. {}", card.code, sentence(&inline(&card.title, 160)))
     });
     let questions = questions::open(cx, None, 200).await?;
-    let questions = questions.iter().rev().map(|question| {
+    let question_lines = questions.iter().rev().map(|question| {
         cx.observe(&question.mark);
-        format!(
-            "{} Reply “answer {}: …”.",
-            sentence(&inline(&question.question, 160)),
-            question.code
-        )
+        format!("Reminder: {} Reply “answer {}: …”.", sentence(&inline(&question.question, 160)), question.code)
     });
     let strays = unconfirmed::list(cx, None).await?.len().saturating_sub(on_cards);
+    let mut unattended = chasing::unattended(cx).await?;
+    unattended.truncate(MOST_REFERENCES);
+    unattended.iter().for_each(|task| cx.observe(&survey.outline.task_mark(task)));
+    let references = unattended.iter().map(Task::reference).reduce(|all, next| format!("{all}, {next}"));
 
-    Ok(Section::new("Needs you")
+    let section = Section::new("Needs you")
         .line(cx.tenant.pause.map(|pause| pause.explanation().into()))
-        .list(escalations, "escalations in Boardroom")
-        .list(cards, "approvals in Boardroom")
-        .list(questions, "questions in Boardroom")
-        .line((strays > 0).then(|| {
-            format!("{} from outside text to confirm in Boardroom.", count(strays, "record"))
-        }))
+        .list(escalation_lines, "escalations in Boardroom")
+        .list(card_lines, "approvals in Boardroom")
+        .list(question_lines, "questions in Boardroom")
+        .line(references.map(|all| format!("Still overdue or blocked, with nobody I can press: {all}.")))
+        .line((strays > 0).then(|| format!("{} from outside text to confirm in Boardroom.", count(strays, "record"))))
         .line(unplanned(survey))
+        .line(left_behind(survey))
         .line(long_overdue(survey))
         .line(unassigned(survey))
-        .or_else("Nothing today."))
+        .or_else("Nothing today.");
+    Ok((section, Agenda { escalations, unattended }))
 }
 
 pub fn holds_up(survey: &Survey, task: &Task) -> String {
@@ -74,17 +90,17 @@ pub fn holds_up(survey: &Survey, task: &Task) -> String {
 fn unplanned(survey: &Survey) -> Option<String> {
     let mut goals = survey.goals();
     goals.retain(|goal| survey.census.of_goal(&survey.outline, goal).total == 0);
-    (!goals.is_empty()).then(|| {
-        format!("No plan yet: {}.", some(goals.iter().map(|goal| survey.goal_name(goal)), 3))
-    })
+    (!goals.is_empty()).then(|| format!("No plan yet: {}.", some(goals.iter().map(|goal| survey.goal_name(goal)), 3)))
+}
+
+fn left_behind(survey: &Survey) -> Option<String> {
+    let named = some(survey.left_behind.iter().map(|task| survey.label(task)), 3);
+    (!named.is_empty()).then(|| format!("Still open under finished work, to close or move: {named}."))
 }
 
 fn long_overdue(survey: &Survey) -> Option<String> {
-    let dates: Vec<_> = survey
-        .overdue()
-        .filter_map(|task| task.due_date)
-        .filter(|due| *due + LONG_OVERDUE < survey.today)
-        .collect();
+    let dates: Vec<_> =
+        survey.overdue().filter_map(|task| task.due_date).filter(|due| *due + LONG_OVERDUE < survey.today).collect();
     let oldest = dates.iter().min().filter(|_| dates.len() >= 5)?;
     Some(format!(
         "{} tasks are over a month late, the oldest since {}. Decide which still matter, then give those new dates and cancel the rest.",
@@ -94,9 +110,7 @@ fn long_overdue(survey: &Survey) -> Option<String> {
 }
 
 fn unassigned(survey: &Survey) -> Option<String> {
-    let tasks = survey
-        .ranked(survey.open.iter().filter(|task| task.assignee.is_none() && survey.is_ready(task)));
+    let tasks = survey.ranked(survey.open.iter().filter(|task| task.assignee.is_none() && survey.is_ready(task)));
     let named = some(tasks.iter().map(|task| survey.label(task)), 3);
-    (!tasks.is_empty())
-        .then(|| format!("Nobody holds {} that could start: {named}.", count(tasks.len(), "task")))
+    (!tasks.is_empty()).then(|| format!("Nobody holds {} that could start: {named}.", count(tasks.len(), "task")))
 }

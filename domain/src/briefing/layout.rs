@@ -25,11 +25,7 @@ impl Section {
     }
 
     /// Lines in order of importance. Only those that could be shown are worded.
-    pub fn list(
-        mut self,
-        lines: impl ExactSizeIterator<Item = String>,
-        rest: &'static str,
-    ) -> Self {
+    pub fn list(mut self, lines: impl ExactSizeIterator<Item = String>, rest: &'static str) -> Self {
         let total = lines.len();
         if total > 0 {
             self.lists.push(List { top: lines.take(MOST_LINES_PER_LIST).collect(), total, rest });
@@ -45,10 +41,7 @@ impl Section {
         let mut lines = vec![format!("**{}**", self.title)];
         for List { top, total, rest } in &self.lists {
             lines.extend(top.iter().take(lines_per_list).map(|line| format!("- {line}")));
-            lines.extend(
-                (*total > lines_per_list)
-                    .then(|| format!("- …and {} more {rest}.", total - lines_per_list)),
-            );
+            lines.extend((*total > lines_per_list).then(|| format!("- …and {} more {rest}.", total - lines_per_list)));
         }
         lines.join("\n")
     }
@@ -58,14 +51,12 @@ impl Section {
 pub fn fit(head: &str, sections: &[&Section]) -> String {
     let render = |first: usize, others: usize| {
         let filled = sections.iter().enumerate().filter(|(_, section)| !section.lists.is_empty());
-        let rendered =
-            filled.map(|(at, section)| section.render(if at == 0 { first } else { others }));
+        let rendered = filled.map(|(at, section)| section.render(if at == 0 { first } else { others }));
         [head.to_owned()].into_iter().chain(rendered).collect::<Vec<_>>().join("\n\n")
     };
     let shorter_others = (1..MOST_LINES_PER_LIST).rev().map(|others| (MOST_LINES_PER_LIST, others));
     let shorter_first = (1..MOST_LINES_PER_LIST).rev().map(|first| (first, 1));
-    let mut attempts =
-        shorter_others.chain(shorter_first).map(|(first, others)| render(first, others));
+    let mut attempts = shorter_others.chain(shorter_first).map(|(first, others)| render(first, others));
     attempts
         .find(|text| text.chars().count() <= MOST_CHARACTERS)
         .unwrap_or_else(|| crate::text::clip(&render(1, 1), MOST_CHARACTERS))

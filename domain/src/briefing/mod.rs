@@ -5,102 +5,121 @@ mod layout;
 mod movement;
 mod risks;
 mod survey;
+mod week;
 
-use chrono::{Datelike, TimeDelta, Weekday};
+use chrono::{TimeDelta, Weekday};
 
+use self::decisions::Agenda;
 use self::layout::Section;
 use self::survey::Survey;
+use crate::approvals::ladder;
 use crate::conversations::sending::{self, Word};
-use crate::conversations::{Message, MessageKind, messages};
+use crate::conversations::{MessageKind, messages};
 use crate::prelude::*;
 use crate::settings::StatusUpdates;
 use crate::text::{count, inline};
-use crate::trust::Actor;
-use crate::{changes, notices};
+use crate::trust::{Actor, Mark};
+use crate::{changes, chasing, notices};
 
 pub struct Briefing {
     /// Markdown.
     pub text: String,
-    /// Only what needs the owner and what failed.
-    essentials: String,
-    has_failures: bool,
-    mark: crate::trust::Mark,
+    /// Only what needs the owner and what failed, if any of that is due to be told.
+    essentials: Option<String>,
+    agenda: Agenda,
+    mark: Mark,
 }
 
 /// The owner's briefing as of now. `cx` must be the owner's or the routine's. `remark` is the model's closing word.
 pub async fn compose(cx: &Reader, remark: Option<&str>) -> Result<Briefing> {
-    let survey = Survey::take(cx).await?;
+    let survey = Survey::take(cx, None).await?;
     let failures = notices::unreported(cx).await?;
     failures.iter().for_each(|notice| cx.observe(&notice.mark));
-    let failed = Section::new("What failed")
-        .list(failures.iter().map(|notice| inline(&notice.text, 240)), "in Boardroom");
-    let needs_you = decisions::section(cx, &survey).await?;
+    let failed =
+        Section::new("What failed").list(failures.iter().map(|notice| inline(&notice.text, 240)), "in Boardroom");
+    let (needs_you, agenda) = decisions::section(cx, &survey).await?;
 
-    let title = format!(
-        "**Briefing for {}, {}**",
-        inline(&cx.settings().company, 80),
-        cx.today().format("%A %-d %B %Y")
-    );
-    let essentials = layout::fit(&title, &[&needs_you, &failed]);
-    let (risks, moved, goals) =
-        (risks::section(&survey), movement::section(cx, &survey).await?, movement::goals(&survey));
-    let remark =
-        Section::new("From today's planning").line(remark.map(|remark| inline(remark, 400)));
-    let text = layout::fit(
-        &format!("{title}\n{}", headline(&survey)),
-        &[&needs_you, &risks, &moved, &failed, &goals, &remark],
-    );
-    Ok(Briefing { text, essentials, has_failures: !failures.is_empty(), mark: cx.mark() })
+    let title =
+        format!("**Briefing for {}, {}**", inline(&cx.settings().company, 80), cx.today().format("%A %-d %B %Y"));
+    let essentials = (agenda.is_due(cx) || !failures.is_empty()).then(|| layout::fit(&title, &[&needs_you, &failed]));
+    let (greeting, longer_view) = match cx.tenant.away_since.filter(|_| !cx.owner_is_away()) {
+        Some(since) => ("Welcome back. ", week::section(cx, &survey, "While you were away", since).await?),
+        None if cx.settings().status_updates == StatusUpdates::Weekly => {
+            ("", week::section(cx, &survey, "The week", cx.now - TimeDelta::weeks(1)).await?)
+        }
+        None => ("", Section::new("")),
+    };
+    let (moved, goals) = (movement::section(cx, &survey).await?, movement::goals(cx, &survey).await?);
+    let sections = [&needs_you, &risks::section(&survey), &moved, &failed, &longer_view, &goals, &remarks(remark)];
+    let text = layout::fit(&format!("{title}\n{greeting}{}", headline(&survey)), &sections);
+    Ok(Briefing { text, essentials, agenda, mark: cx.mark() })
+}
+
+fn remarks(remark: Option<&str>) -> Section {
+    Section::new("From today's planning").line(remark.map(|remark| inline(remark, 400)))
 }
 
 fn headline(survey: &Survey) -> String {
     if survey.open.is_empty() {
-        return "No task is open. State a goal, or import your task list.".into();
+        return "No task is open.".into();
     }
     let figures = [
         (survey.overdue().count(), "overdue"),
         (survey.blocked().count(), "blocked"),
         (survey.due_soon().count(), "due soon"),
     ];
-    let troubles: Vec<_> = figures
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, what)| format!("{number} {what}"))
-        .collect();
-    let troubles =
-        if troubles.is_empty() { "none overdue or blocked".into() } else { troubles.join(", ") };
+    let troubles: Vec<_> =
+        figures.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")).collect();
+    let troubles = if troubles.is_empty() { "none overdue or blocked".into() } else { troubles.join(", ") };
     format!("{}: {troubles}.", count(survey.open.len(), "open task"))
 }
 
 /// Composes the cycle's briefing, and sends as much of it as the owner has asked to get.
-pub async fn report(cx: &Writer, new_escalations: bool, remark: Option<&str>) -> Result<String> {
+pub(crate) async fn report(cx: &Writer, remark: Option<&str>) -> Result<String> {
     let wanted = match cx.settings().status_updates {
+        _ if cx.tenant.away_since.is_some() => true,
         StatusUpdates::Daily => true,
         StatusUpdates::Weekly => {
-            let last = last_sent(cx).await?.unwrap_or(cx.tenant.created_at).date(cx.zone());
-            cx.today() - last >= TimeDelta::weeks(1)
-                || (cx.today().weekday() == Weekday::Mon && last < cx.today())
+            let recent = messages::recent(cx, &cx.tenant.owner_id, MessageKind::Briefing, TimeDelta::weeks(2)).await?;
+            let last = recent.first().map(|message| message.created_at.date(cx.zone()));
+            last.is_none_or(|last| last < cx.today().week(Weekday::Mon).first_day())
         }
         StatusUpdates::Milestones | StatusUpdates::Never => false,
     };
     let briefing = compose(cx, remark).await?;
-    if wanted {
+    if !can_be_sent(cx) {
+        return Ok(briefing.text);
+    } else if wanted {
         send(cx, &briefing).await?;
-    } else if new_escalations || briefing.has_failures {
-        let (subject, text, mark) =
-            ("Something needs you".into(), briefing.essentials, briefing.mark);
-        sending::tell_owner(
-            cx,
-            Word { kind: MessageKind::Approval, subject, text, mark, conversation: None },
-        )
-        .await?;
-        notices::mark_reported(cx).await?;
+    } else if let Some(text) = briefing.essentials.clone() {
+        tell(cx, &briefing, MessageKind::Approval, "Something needs you".into(), text).await?;
     }
     Ok(briefing.text)
 }
 
+/// A day off's briefing would only wait for working hours, and arrive beside the next one.
+pub(crate) fn can_be_sent(cx: &Reader) -> bool {
+    !cx.owner_is_away() && (cx.settings().work_hours.is_none() || cx.calendar().is_working_day(cx.today()))
+}
+
+/// A project run's report: the same, for one project. It leaves the company's own briefing as it is.
+pub async fn report_on_project(cx: &Writer, id: &ProjectId, remark: Option<&str>) -> Result<String> {
+    let survey = Survey::take(cx, Some(id)).await?;
+    let project = survey.outline.project(cx, id)?;
+    let counts = survey.census.of([project]);
+    let forecast = crate::work::forecast::Forecaster::load(cx, &survey.outline).await?.project(project, counts.total);
+    let subject = format!("{}, {}", project.name, cx.today().format("%A %-d %B"));
+    let figures =
+        format!("{} of {} tasks done. {}", counts.completed, counts.total - counts.cancelled, headline(&survey));
+    let head =
+        format!("**{}**\n{figures} Forecast: {}.", inline(&subject, 120), movement::outlook(&forecast, cx.today()));
+    let text = layout::fit(&head, &[&risks::section(&survey), &remarks(remark)]);
+    let word = Word { kind: MessageKind::Event, subject, text: text.clone(), mark: cx.mark(), conversation: None };
+    sending::tell_owner(cx, word).await.map(|_| text)
+}
+
 pub(crate) async fn milestone_reached(cx: &Writer) -> Result<()> {
-    if cx.settings().status_updates != StatusUpdates::Milestones {
+    if cx.settings().status_updates != StatusUpdates::Milestones || cx.owner_is_away() {
         return Ok(());
     }
     let briefing = compose(&cx.seen_by(&Actor::routine(&cx.tenant)).await?, None).await?;
@@ -109,21 +128,17 @@ pub(crate) async fn milestone_reached(cx: &Writer) -> Result<()> {
 
 async fn send(cx: &Writer, briefing: &Briefing) -> Result<()> {
     let subject = format!("Briefing for {}", cx.today().format("%A %-d %B"));
-    let (text, mark) = (briefing.text.clone(), briefing.mark.clone());
-    sending::tell_owner(
-        cx,
-        Word { kind: MessageKind::Briefing, subject, text, mark, conversation: None },
-    )
-    .await?;
-    changes::mark_reported(cx).await?;
-    notices::mark_reported(cx).await
+    tell(cx, briefing, MessageKind::Briefing, subject, briefing.text.clone()).await?;
+    changes::mark_reported(cx).await
 }
 
-async fn last_sent(cx: &Reader) -> Result<Option<Timestamp>> {
-    let briefings = cx.find::<Message>().filter(messages::Column::Kind.eq(MessageKind::Briefing));
-    Ok(briefings
-        .order_by_desc(messages::Column::CreatedAt)
-        .one(&cx.db())
-        .await?
-        .map(|message| message.created_at))
+async fn tell(cx: &Writer, briefing: &Briefing, kind: MessageKind, subject: String, text: String) -> Result<()> {
+    // Only what the text really names counts as told; the rest leads the next one.
+    let named: Vec<_> = briefing.agenda.escalations.iter().filter(|it| text.contains(&it.code)).cloned().collect();
+    ladder::told(cx, &named).await?;
+    for task in &briefing.agenda.unattended {
+        chasing::state::note(cx, task, |chase| chase.raised_on = Some(cx.today())).await?;
+    }
+    sending::tell_owner(cx, Word { kind, subject, text, mark: briefing.mark.clone(), conversation: None }).await?;
+    notices::mark_reported(cx).await
 }

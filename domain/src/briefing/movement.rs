@@ -8,6 +8,7 @@ use crate::changes::{self, Event};
 use crate::prelude::*;
 use crate::text::{count, inline};
 use crate::time::spoken;
+use crate::work::forecast::{Forecast, Forecaster, Outlook};
 use crate::work::{GoalStatus, ProjectStatus, Task, TaskStatus, dependencies};
 
 pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
@@ -16,29 +17,23 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
         news.entry(event).or_default().insert(id);
     }
     let happened = |event: Event, id: &str| news.get(&event).is_some_and(|ids| ids.contains(id));
-    let task_ids =
-        |event: Event| news.get(&event).into_iter().flatten().filter(|id| id.starts_with("task-"));
-    let open_with = |event: Event| {
-        survey.ranked(survey.open.iter().filter(|task| happened(event, task.id.as_str())))
-    };
+    let task_ids = |event: Event| news.get(&event).into_iter().flatten().filter(|id| id.starts_with("task-"));
+    let open_with = |event: Event| survey.ranked(survey.open.iter().filter(|task| happened(event, task.id.as_str())));
     let named = |title: &str, tasks: Vec<&Task>| {
         let labels = some(tasks.iter().map(|task| survey.label(task)), 3);
         (!tasks.is_empty()).then(|| format!("{title} ({}): {labels}.", tasks.len()))
     };
 
-    let ended: Vec<TaskId> = task_ids(Event::Completed)
-        .chain(task_ids(Event::Cancelled))
-        .map(|id| id.as_str().into())
-        .collect();
+    let ended: Vec<TaskId> =
+        task_ids(Event::Completed).chain(task_ids(Event::Cancelled)).map(|id| id.as_str().into()).collect();
     let mut ended = dependencies::load(cx, &ended).await?;
     ended.retain(|task| survey.outline.is_confirmed(task));
-    let ended_as =
-        |status: TaskStatus| survey.ranked(ended.iter().filter(|task| task.status == status));
+    let ended_as = |status: TaskStatus| survey.ranked(ended.iter().filter(|task| task.status == status));
     let freed_by = |status: TaskStatus| {
         let causes: BTreeSet<_> = ended_as(status).into_iter().map(|task| &task.id).collect();
-        survey.ranked(survey.open.iter().filter(|it| {
-            survey.is_ready(it) && it.dependencies.iter().any(|id| causes.contains(id))
-        }))
+        survey.ranked(
+            survey.open.iter().filter(|it| survey.is_ready(it) && it.dependencies.iter().any(|id| causes.contains(id))),
+        )
     };
     let released = freed_by(TaskStatus::Cancelled);
     let mut ready = freed_by(TaskStatus::Completed);
@@ -48,20 +43,13 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
     for goal in survey.outline.all_goals().filter(|goal| goal.unconfirmed.is_none()) {
         if goal.status == GoalStatus::Achieved && happened(Event::Completed, goal.id.as_str()) {
             achievements.push(format!("Goal achieved: {}.", survey.goal_name(goal)));
-        } else if let Some(milestone) =
-            goal.milestones.last().filter(|_| happened(Event::Milestone, goal.id.as_str()))
+        } else if let Some(milestone) = goal.milestones.last().filter(|_| happened(Event::Milestone, goal.id.as_str()))
         {
-            achievements.push(format!(
-                "Milestone of {}: {}.",
-                survey.goal_name(goal),
-                inline(&milestone.name, 100)
-            ));
+            achievements.push(format!("Milestone of {}: {}.", survey.goal_name(goal), inline(&milestone.name, 100)));
         }
     }
-    let finished = survey
-        .outline
-        .all_projects()
-        .filter(|it| it.status == ProjectStatus::Completed && it.unconfirmed.is_none());
+    let finished =
+        survey.outline.all_projects().filter(|it| it.status == ProjectStatus::Completed && it.unconfirmed.is_none());
     for project in finished.filter(|project| happened(Event::Completed, project.id.as_str())) {
         cx.observe(&survey.outline.project_mark(project));
         achievements.push(format!("Project completed: {}.", inline(&project.name, 70)));
@@ -82,19 +70,37 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
         .or_else("Nothing since the last briefing."))
 }
 
-pub fn goals(survey: &Survey) -> Section {
+pub async fn goals(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
+    let forecaster = Forecaster::load(cx, &survey.outline).await?;
     let mut goals = survey.goals();
     goals.retain(|goal| survey.census.of_goal(&survey.outline, goal).total > 0);
     let lines = goals.into_iter().map(|goal| {
         let counts = survey.census.of_goal(&survey.outline, goal);
         let percent = survey.census.goal_progress(&survey.outline, goal).shown_percentage;
-        let target = goal
-            .target_date
-            .map(|date| format!(", target {}", spoken(date, survey.today)))
-            .unwrap_or_default();
-        let (name, done, all) =
-            (survey.goal_name(goal), counts.completed, counts.total - counts.cancelled);
-        format!("{name}: {percent}%, {done} of {all} tasks done{target}.")
+        let target =
+            goal.target_date.map(|date| format!(", target {}", spoken(date, survey.today))).unwrap_or_default();
+        let (name, done, all) = (survey.goal_name(goal), counts.completed, counts.total - counts.cancelled);
+        format!(
+            "{name}: {percent}%, {done} of {all} tasks done{target}; {}.",
+            outlook(&forecaster.goal(goal, counts.total), survey.today)
+        )
     });
-    Section::new("Goals").list(lines, "goals")
+    Ok(Section::new("Goals").list(lines, "goals"))
+}
+
+/// "late, projected Fri 6 Mar through T-4 → T-9".
+pub fn outlook(forecast: &Forecast, today: chrono::NaiveDate) -> String {
+    let projected = forecast.projected_date.map(|date| spoken(date, today)).unwrap_or_default();
+    let references = forecast
+        .chain
+        .iter()
+        .map(|label| if label.starts_with("T-") { label.split(' ').next().unwrap_or(label) } else { label });
+    let chain = crate::text::clip(&references.collect::<Vec<_>>().join(" → "), 60);
+    match forecast.status {
+        Outlook::TooLittleData => "too little to go on for a forecast".into(),
+        Outlook::Done => "nothing is left".into(),
+        Outlook::OnTrack => format!("on track for {projected}"),
+        Outlook::AtRisk => format!("at risk, projected {projected} through {chain}"),
+        Outlook::Late => format!("late, projected {projected} through {chain}"),
+    }
 }

@@ -17,20 +17,15 @@ pub fn section(survey: &Survey) -> Section {
     let late = overdue.iter().map(|task| {
         let days = task.due_date.map_or(0, |due| (survey.today - due).num_days());
         let priority = if task.priority == Priority::High { ", high priority" } else { "" };
-        let (label, holder, late) =
-            (survey.label(task), survey.holder(task), count(days as usize, "day"));
+        let (label, holder, late) = (survey.label(task), survey.holder(task), count(days as usize, "day"));
         format!("{label}: {late} overdue ({holder}{priority}{}).", holds_up(survey, task))
     });
     let grouped = |title: &str, key: &dyn Fn(&Task) -> String| {
-        (overdue.len() >= GROUP_FROM)
-            .then(|| format!("{title}: {}.", largest_groups(&overdue, key)))
+        (overdue.len() >= GROUP_FROM).then(|| format!("{title}: {}.", largest_groups(&overdue, key)))
     };
     let named = |title: String, tasks: Vec<&Task>| {
         let lines = tasks.iter().map(|task| {
-            let due = task
-                .due_date
-                .map(|due| format!(", due {}", spoken(due, survey.today)))
-                .unwrap_or_default();
+            let due = task.due_date.map(|due| format!(", due {}", spoken(due, survey.today))).unwrap_or_default();
             format!("{} ({}{due})", survey.label(task), survey.holder(task))
         });
         (!tasks.is_empty()).then(|| format!("{title}: {}.", some(lines, 3)))
@@ -41,10 +36,7 @@ pub fn section(survey: &Survey) -> Section {
         .line(grouped("Overdue by project", &|task| survey.project_name(task)))
         .line(named("Blocked".into(), survey.ranked(survey.blocked())))
         .line(named("Due soon".into(), survey.ranked(survey.due_soon())))
-        .line(named(
-            format!("Stalled for {} days or more", STALLED_AFTER.num_days()),
-            survey.ranked(survey.stalled()),
-        ))
+        .line(named(format!("Stalled for {} days or more", STALLED_AFTER.num_days()), survey.ranked(survey.stalled())))
 }
 
 pub fn largest_groups(tasks: &[&Task], key: &dyn Fn(&Task) -> String) -> String {

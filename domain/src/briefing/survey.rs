@@ -20,6 +20,8 @@ pub struct Survey<'a> {
     pub today: NaiveDate,
     /// Confirmed, open tasks of live projects.
     pub open: Vec<Task>,
+    /// Still open, in a project or under a goal that has been declared finished.
+    pub left_behind: Vec<Task>,
     /// Open tasks anywhere: one under a paused goal still holds up its dependants.
     unfinished: HashSet<TaskId>,
     dependants: HashMap<TaskId, usize>,
@@ -28,7 +30,8 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub async fn take(cx: &'a Reader) -> Result<Self> {
+    /// Of all work, or of one project.
+    pub async fn take(cx: &'a Reader, project: Option<&ProjectId>) -> Result<Self> {
         let outline = Outline::load(cx).await?;
         let mut open = cx
             .find::<Task>()
@@ -37,10 +40,10 @@ impl<'a> Survey<'a> {
             .all(&cx.db())
             .await?;
         let unfinished = open.iter().map(|task| task.id.clone()).collect();
-        open.retain(|task| {
-            outline.is_confirmed(task)
-                && outline.project_of(task).is_some_and(|it| outline.is_live(it))
-        });
+        open.retain(|task| outline.is_confirmed(task) && !outline.is_suspended(task));
+        let left_behind =
+            open.extract_if(.., |task| outline.project_of(task).is_some_and(|it| !outline.is_live(it))).collect();
+        open.retain(|task| project.is_none_or(|id| *id == task.project_id));
         let mut dependants = HashMap::new();
         for id in open.iter().flat_map(|task| task.dependencies.iter()) {
             *dependants.entry(id.clone()).or_default() += 1;
@@ -50,8 +53,7 @@ impl<'a> Survey<'a> {
             .filter(notes::Column::CreatedAt.gt(cx.now - STALLED_AFTER))
             .select_only()
             .column(notes::Column::TaskId);
-        let confirmed_people =
-            people::all(cx).await?.into_iter().filter(|contact| contact.unconfirmed.is_none());
+        let confirmed_people = people::all(cx).await?.into_iter().filter(|contact| contact.unconfirmed.is_none());
         Ok(Self {
             cx,
             census: Census::take(cx, &outline, |_| true).await?,
@@ -60,6 +62,7 @@ impl<'a> Survey<'a> {
             names: confirmed_people.map(|contact| (contact.id, contact.name)).collect(),
             outline,
             open,
+            left_behind,
             unfinished,
             dependants,
         })
@@ -74,24 +77,24 @@ impl<'a> Survey<'a> {
     }
 
     pub fn due_soon(&self) -> impl Iterator<Item = &Task> {
-        self.open.iter().filter(|task| {
-            task.due_date.is_some_and(|due| (self.today..=self.today + DUE_SOON).contains(&due))
-        })
+        self.open
+            .iter()
+            .filter(|task| task.due_date.is_some_and(|due| (self.today..=self.today + DUE_SOON).contains(&due)))
     }
 
     /// Started, not overdue, and without a change or a note for a week.
     pub fn stalled(&self) -> impl Iterator<Item = &Task> {
-        let quiet = |task: &&Task| {
-            task.updated_at + STALLED_AFTER <= self.cx.now && !self.lately_noted.contains(&task.id)
-        };
+        let quiet =
+            |task: &&Task| task.updated_at + STALLED_AFTER <= self.cx.now && !self.lately_noted.contains(&task.id);
         self.open
             .iter()
             .filter(|task| task.status == TaskStatus::InProgress && !task.is_overdue(self.today))
             .filter(quiet)
     }
 
+    /// Not begun, and nothing stands in its way.
     pub fn is_ready(&self, task: &Task) -> bool {
-        !task.dependencies.iter().any(|id| self.unfinished.contains(id))
+        task.status == TaskStatus::Pending && !task.dependencies.iter().any(|id| self.unfinished.contains(id))
     }
 
     pub fn holds_up(&self, task: &TaskId) -> usize {
@@ -99,23 +102,16 @@ impl<'a> Survey<'a> {
     }
 
     pub fn goals(&self) -> Vec<&Goal> {
-        let mut goals: Vec<_> = self
-            .outline
-            .all_goals()
-            .filter(|it| it.status == GoalStatus::Active && it.unconfirmed.is_none())
-            .collect();
-        goals.sort_by_key(|goal| {
-            (goal.priority.rank(), goal.target_date.is_none(), goal.target_date)
-        });
+        let mut goals: Vec<_> =
+            self.outline.all_goals().filter(|it| it.status == GoalStatus::Active && it.unconfirmed.is_none()).collect();
+        goals.sort_by_key(|goal| (goal.priority.rank(), goal.target_date.is_none(), goal.target_date));
         goals
     }
 
     /// By priority, then by how much waits on it, then by date.
     pub fn ranked<'t>(&self, tasks: impl Iterator<Item = &'t Task>) -> Vec<&'t Task> {
         let mut tasks: Vec<_> = tasks.collect();
-        tasks.sort_by_key(|task| {
-            (task.priority.rank(), std::cmp::Reverse(self.holds_up(&task.id)), task.urgency)
-        });
+        tasks.sort_by_key(|task| (task.priority.rank(), std::cmp::Reverse(self.holds_up(&task.id)), task.urgency));
         tasks
     }
 
@@ -123,8 +119,7 @@ impl<'a> Survey<'a> {
 
     pub fn holder(&self, task: &Task) -> String {
         self.cx.observe(&self.outline.task_mark(task));
-        let name =
-            task.assignee_id.as_ref().and_then(|id| self.names.get(id)).or(task.assignee.as_ref());
+        let name = task.assignee_id.as_ref().and_then(|id| self.names.get(id)).or(task.assignee.as_ref());
         name.map_or("unassigned".into(), |name| inline(name, 40))
     }
 

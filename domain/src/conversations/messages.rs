@@ -53,6 +53,9 @@ text_enum! {
         Message = "message",
         Reply = "reply",
         Briefing = "briefing",
+        Reminder = "reminder",
+        /// The routine word to a person about their tasks.
+        CheckIn = "check_in",
         /// An approval or escalation is waiting.
         Approval = "approval",
         Question = "question",
@@ -90,12 +93,7 @@ pub async fn get(cx: &Reader, id: &MessageId) -> Result<Message> {
 }
 
 /// Newest first. Staff see only what they wrote or received.
-pub async fn list(
-    cx: &Reader,
-    filter: Filter,
-    after: Option<&str>,
-    limit: u64,
-) -> Result<Vec<Message>> {
+pub async fn list(cx: &Reader, filter: Filter, after: Option<&str>, limit: u64) -> Result<Vec<Message>> {
     if let Some(id) = &filter.contact_id {
         if !cx.is_owner() && *id != cx.actor.contact_id {
             return Err(Error::denied("Staff can read only their own messages."));
@@ -118,42 +116,24 @@ fn seen_by(person: &ContactId) -> Condition {
 }
 
 /// What the actor has said and heard in a conversation, oldest first. What they said after `until` has its own run.
-pub async fn history(
-    cx: &Reader,
-    id: &ConversationId,
-    until: Option<&MessageId>,
-    limit: u64,
-) -> Result<Vec<Message>> {
-    let in_time = until.map(|until| {
-        Condition::any().add(Column::Direction.eq(Direction::Out)).add(Column::Id.lt(until))
-    });
-    let wanted =
-        seen_by(&cx.actor.contact_id).add(Column::ConversationId.eq(id)).add_option(in_time);
-    let mut messages =
-        cx.newest::<Message>(cx.find::<Message>().filter(wanted), None, limit).await?;
+pub async fn history(cx: &Reader, id: &ConversationId, until: Option<&MessageId>, limit: u64) -> Result<Vec<Message>> {
+    let in_time =
+        until.map(|until| Condition::any().add(Column::Direction.eq(Direction::Out)).add(Column::Id.lt(until)));
+    let wanted = seen_by(&cx.actor.contact_id).add(Column::ConversationId.eq(id)).add_option(in_time);
+    let mut messages = cx.newest::<Message>(cx.find::<Message>().filter(wanted), None, limit).await?;
     messages.reverse();
     Ok(messages)
 }
 
 pub(crate) async fn was_sent_file(cx: &Reader, file: &FileId) -> Result<bool> {
     let attached = Column::Attachments.like(crate::text::anywhere(&format!("\"{file}\"")));
-    Ok(cx
-        .find::<Message>()
-        .filter(seen_by(&cx.actor.contact_id))
-        .filter(attached)
-        .count(&cx.db())
-        .await?
-        > 0)
+    Ok(cx.find::<Message>().filter(seen_by(&cx.actor.contact_id)).filter(attached).count(&cx.db()).await? > 0)
 }
 
 /// The message that a reply names, by AICOS's id or the provider's.
 pub async fn replied_to(cx: &Reader, id: &str) -> Result<Message> {
     let either = Condition::any().add(Column::Id.eq(id)).add(Column::PlatformMessageId.eq(id));
-    cx.find::<Message>()
-        .filter(either)
-        .one(&cx.db())
-        .await?
-        .ok_or_else(|| Error::not_found("message", id))
+    cx.find::<Message>().filter(either).one(&cx.db()).await?.ok_or_else(|| Error::not_found("message", id))
 }
 
 /// The provider's ids of the conversation's earlier messages, oldest first.
@@ -161,4 +141,41 @@ pub(super) async fn thread(cx: &Reader, message: &Message) -> Result<Vec<String>
     let earlier = cx.find::<Message>().filter(Column::ConversationId.eq(&message.conversation_id));
     let earlier = cx.newest::<Message>(earlier, Some(message.id.as_str()), 20).await?;
     Ok(earlier.into_iter().rev().filter_map(|message| message.platform_message_id).collect())
+}
+
+/// Oldest first.
+pub async fn of_run(cx: &Reader, run: &RunId) -> Result<Vec<Message>> {
+    Ok(cx.find::<Message>().filter(Column::RunId.eq(run)).order_by_asc(Column::Id).all(&cx.db()).await?)
+}
+
+/// Newest first.
+pub(crate) async fn recent(
+    cx: &Reader,
+    to: &ContactId,
+    kind: MessageKind,
+    within: chrono::TimeDelta,
+) -> Result<Vec<Message>> {
+    let lately =
+        Condition::any().add(Column::UpdatedAt.gt(cx.now - within)).add(Column::Status.eq(MessageStatus::Queued));
+    cx.newest(
+        cx.find::<Message>().filter(Column::ContactId.eq(to)).filter(Column::Kind.eq(kind)).filter(lately),
+        None,
+        20,
+    )
+    .await
+}
+
+impl Message {
+    pub fn is_queued(&self) -> bool {
+        self.status == MessageStatus::Queued
+    }
+
+    /// A model chose the words, and not code.
+    pub(crate) fn is_models_own(&self) -> bool {
+        matches!(self.kind, MessageKind::Reply | MessageKind::Message)
+    }
+
+    pub fn reply_subject(&self) -> Option<String> {
+        self.subject.as_ref().map(|subject| format!("Re: {}", subject.trim_start_matches("Re: ")))
+    }
 }

@@ -42,18 +42,11 @@ pub async fn get(cx: &Reader, id: &ConversationId) -> Result<Conversation> {
 
 async fn begin(cx: &Writer, contact_id: &ContactId, channel: Channel) -> Result<ConversationId> {
     let (contact_id, created_at, updated_at) = (contact_id.clone(), cx.now, cx.now);
-    Ok(cx
-        .insert(Conversation { contact_id, channel, created_at, updated_at, ..Default::default() })
-        .await?
-        .id)
+    Ok(cx.insert(Conversation { contact_id, channel, created_at, updated_at, ..Default::default() }).await?.id)
 }
 
 /// The conversation in which this person last wrote or was written to on a channel.
-pub async fn latest(
-    cx: &Reader,
-    contact: &ContactId,
-    channel: Channel,
-) -> Result<Option<ConversationId>> {
+pub async fn latest(cx: &Reader, contact: &ContactId, channel: Channel) -> Result<Option<ConversationId>> {
     let theirs = cx
         .find::<Message>()
         .filter(messages::Column::ContactId.eq(contact))

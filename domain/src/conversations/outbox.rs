@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use sea_orm::sea_query::Expr;
 use serde_json::{Value, json};
 
-use super::{Channel, Message, MessageStatus, Urgency, messages, sending};
+use super::{Channel, Message, MessageKind, MessageStatus, Urgency, messages, sending};
 use crate::notices::{self, NoticeKind};
 use crate::ports::{Attachment, Envelope, SendOutcome};
 use crate::prelude::*;
@@ -13,7 +13,7 @@ use crate::text::{clip, one_line, sentence};
 use crate::trust::policy::{self, Rule, Sending};
 use crate::trust::{Actor, Mark, Role};
 use crate::work::{self, Outline};
-use crate::{agents, approvals, connections, files, people, receipts, retry, tenants};
+use crate::{agents, approvals, connections, files, people, receipts, retry, tenants, tokens};
 
 #[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "outbox")]
@@ -42,6 +42,19 @@ pub struct Sanction {
 }
 
 impl Sanction {
+    pub(crate) fn is_draft(&self) -> bool {
+        self.answered.contains(&Rule::Draft)
+    }
+
+    pub(crate) fn check_answers(&self, asks: &[Rule]) -> Result<()> {
+        match asks.iter().find(|rule| !self.answered.contains(rule)) {
+            Some(rule) => {
+                Err(Error::denied(format!("It has come to need approval since it was written. {}", rule.explanation())))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Code chose the words for this reader, so the mark on them is no reason to ask.
     pub fn routine() -> Self {
         Self { answered: vec![Rule::MarkedRun, Rule::ConfidentialWork], standing_id: None }
@@ -58,13 +71,11 @@ pub struct Attempt {
     number: i32,
 }
 
-pub(super) async fn enqueue(cx: &Writer, message: &Message, sanction: Sanction) -> Result<()> {
-    let expires_at = cx.now + TimeDelta::hours(cx.settings().send_limits.stale_after_hours);
+pub(super) async fn enqueue(cx: &Writer, message: &Message, sanction: Sanction, due_at: Timestamp) -> Result<()> {
+    let expires_at = due_at + TimeDelta::hours(cx.settings().send_limits.stale_after_hours);
     let (id, actor, sanction) = (message.id.clone(), Stored(cx.actor.clone()), Stored(sanction));
     cx.signal(Topic::Outbox);
-    cx.insert(Pending { id, actor, sanction, due_at: cx.now, expires_at, ..Default::default() })
-        .await
-        .map(drop)
+    cx.insert(Pending { id, actor, sanction, due_at, expires_at, ..Default::default() }).await.map(drop)
 }
 
 /// The messages that come due soonest, and when.
@@ -78,10 +89,8 @@ pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
 }
 
 /// Takes a due message. It may instead end here: lost in an earlier attempt, stale, or no longer allowed.
-pub async fn claim(cx: &Writer, id: &MessageId) -> Result<Option<Attempt>> {
-    let Some(pending) =
-        cx.get::<Pending>(id).await?.filter(|it| it.due_at <= cx.now && !cx.tenant.stopped)
-    else {
+pub async fn claim(cx: &Writer, id: &MessageId, public_url: &str) -> Result<Option<Attempt>> {
+    let Some(pending) = cx.get::<Pending>(id).await?.filter(|it| it.due_at <= cx.now && !cx.tenant.stopped) else {
         return Ok(None);
     };
     let message = messages::get(cx, id).await?;
@@ -93,11 +102,10 @@ pub async fn claim(cx: &Writer, id: &MessageId) -> Result<Option<Attempt>> {
         cx.edit(&pending, |it| it.due_at = it.expires_at).await?;
         return Ok(None);
     } else {
-        match Error::sort(prepare(cx, &pending, &message).await)? {
+        match Error::sort(prepare(cx, &pending, &message, public_url).await)? {
             Ok(attempt) => {
                 cx.edit(&pending, |it| {
-                    (it.attempting, it.attempts, it.due_at) =
-                        (true, attempt.number, cx.now + retry::LEASE)
+                    (it.attempting, it.attempts, it.due_at) = (true, attempt.number, cx.now + retry::LEASE)
                 })
                 .await?;
                 return Ok(Some(attempt));
@@ -109,31 +117,32 @@ pub async fn claim(cx: &Writer, id: &MessageId) -> Result<Option<Attempt>> {
 }
 
 /// Checks authority once more, as things stand now, and gathers what the transport needs.
-async fn prepare(cx: &Writer, pending: &Pending, message: &Message) -> Result<Attempt> {
+async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: &str) -> Result<Attempt> {
     let sender = cx.seen_by(&pending.actor).await?;
     let contact = people::get(cx, &message.contact_id).await?;
-    let route =
-        sending::route(cx, &contact, message.channel, message.address.as_deref(), &message.cc)
-            .await?;
-    let Sanction { answered, standing_id } = &*pending.sanction;
+    let route = sending::route(cx, &contact, message.channel, message.address.as_deref(), &message.cc).await?;
     let access = agents::acting(&sender).await?.rights.outbound(message.channel);
     let mark = linked_mark(cx, message).await?.with(&message.mark);
-    let draft = answered.contains(&Rule::Draft);
-    let asks =
-        policy::judge(&Sending { route: &route, access, mark: &mark, sensitive: None, draft })?;
+    let draft = pending.sanction.is_draft();
+    let asks = policy::judge(&Sending { route: &route, access, mark: &mark, sensitive: None, draft })?;
     if sender.role == Role::Outsider {
         return Err(Error::denied("the person it was sent for is no longer internal"));
     } else if route.recipients[0].address != message.address {
         return Err(Error::denied("the address no longer belongs to this contact"));
-    } else if let Some(rule) = asks.iter().find(|rule| !answered.contains(rule)) {
-        return Err(Error::denied(format!(
-            "it has come to need approval since it was queued. {}",
-            rule.explanation()
-        )));
-    } else if let Some(id) = standing_id {
+    } else if let Some(id) = &pending.sanction.standing_id {
         approvals::standing::check_in_force(cx, id).await?;
     }
+    pending.sanction.check_answers(&asks)?;
     sending::check_open(cx, &contact, message.channel).await?;
+
+    let mut markdown = message.text.clone();
+    // Added only now, so that the link's secret is in nobody's history.
+    if message.kind == MessageKind::CheckIn && message.channel != Channel::Boardroom {
+        markdown += &format!(
+            "\n\nTell me how it is going, or mark it done, on your own page: <{}>",
+            tokens::task_link(cx, &contact.id, public_url).await?
+        );
+    }
 
     let company = &cx.settings().company;
     let attachments = files::get_all(cx, &message.attachments).await?;
@@ -144,7 +153,7 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message) -> Result<At
         to: message.address.clone().unwrap_or_default(),
         cc: message.cc.to_vec(),
         subject: message.subject.clone().unwrap_or_else(|| format!("A message from {company}")),
-        markdown: message.text.clone(),
+        markdown,
         thread: messages::thread(cx, message).await?,
         attachments: attachments
             .into_iter()
@@ -172,18 +181,11 @@ async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
 
 impl Attempt {
     async fn held(&self, cx: &Reader) -> Result<Option<Pending>> {
-        Ok(cx
-            .get::<Pending>(&self.message_id)
-            .await?
-            .filter(|it| it.attempting && it.attempts == self.number))
+        Ok(cx.get::<Pending>(&self.message_id).await?.filter(|it| it.attempting && it.attempts == self.number))
     }
 
     pub async fn renew(&self, cx: &Writer) -> Result<()> {
-        cx.edit(&self.held(cx).await?.ok_or(Error::LeaseLost)?, |it| {
-            it.due_at = cx.now + retry::LEASE
-        })
-        .await
-        .map(drop)
+        cx.edit(&self.held(cx).await?.ok_or(Error::LeaseLost)?, |it| it.due_at = cx.now + retry::LEASE).await.map(drop)
     }
 
     pub async fn finish(&self, cx: &Writer, outcome: SendOutcome) -> Result<()> {
@@ -198,30 +200,16 @@ impl Attempt {
             (SendOutcome::Passing { reason, retry_after }, Some(pending)) => {
                 match retry::delay(self.number, retry_after) {
                     Some(delay) => {
-                        cx.edit(&pending, |it| {
-                            (it.attempting, it.due_at) = (false, cx.now + delay)
-                        })
-                        .await?;
-                        cx.edit(&message, |it| (it.error, it.updated_at) = (Some(reason), cx.now))
-                            .await?;
-                        [Topic::Outbox, Topic::Progress]
-                            .into_iter()
-                            .for_each(|topic| cx.signal(topic));
+                        cx.edit(&pending, |it| (it.attempting, it.due_at) = (false, cx.now + delay)).await?;
+                        cx.edit(&message, |it| (it.error, it.updated_at) = (Some(reason), cx.now)).await?;
+                        [Topic::Outbox, Topic::Progress].into_iter().for_each(|topic| cx.signal(topic));
                         return Ok(());
                     }
-                    None => (
-                        MessageStatus::Failed,
-                        Some(format!("{} attempts failed: {reason}", self.number)),
-                        None,
-                    ),
+                    None => (MessageStatus::Failed, Some(format!("{} attempts failed: {reason}", self.number)), None),
                 }
             }
-            (SendOutcome::Refused { reason }, Some(_)) => {
-                (MessageStatus::Failed, Some(reason), None)
-            }
-            (SendOutcome::Unknown { reason }, Some(_)) => {
-                (MessageStatus::Unknown, Some(reason), None)
-            }
+            (SendOutcome::Refused { reason }, Some(_)) => (MessageStatus::Failed, Some(reason), None),
+            (SendOutcome::Unknown { reason }, Some(_)) => (MessageStatus::Unknown, Some(reason), None),
             _ => return Err(Error::LeaseLost),
         };
         end(cx, &message, status, reason, platform_id).await
@@ -238,8 +226,7 @@ async fn end(
     let reason = reason.map(|reason| sentence(&clip(&one_line(&reason.replace('\0', "")), 400)));
     cx.delete(&Pending { id: message.id.clone(), ..Default::default() }).await?;
     cx.edit(message, |it| {
-        (it.status, it.error, it.platform_message_id, it.updated_at) =
-            (status, reason.clone(), platform_id, cx.now)
+        (it.status, it.error, it.platform_message_id, it.updated_at) = (status, reason.clone(), platform_id, cx.now)
     })
     .await?;
     cx.signal(Topic::Progress);
@@ -252,19 +239,13 @@ async fn end(
 
     let (kind, happened) = match status {
         MessageStatus::Failed => (NoticeKind::SendFailed, "failed"),
-        MessageStatus::Unknown => {
-            (NoticeKind::SendUnknown, "may not have arrived (outcome unknown)")
-        }
+        MessageStatus::Unknown => (NoticeKind::SendUnknown, "may not have arrived (outcome unknown)"),
         MessageStatus::Expired => (NoticeKind::SendExpired, "expired unsent"),
         _ => return notices::dismiss_about(cx, message.id.as_str()).await,
     };
     let contact = people::get(cx, &message.contact_id).await?;
     let report = |name: &str| {
-        format!(
-            "The {} message to {name} {happened}: {}",
-            message.channel,
-            reason.as_deref().unwrap_or_default()
-        )
+        format!("The {} message to {name} {happened}: {}", message.channel, reason.as_deref().unwrap_or_default())
     };
     if let Some(task) = message.task_id.as_ref().filter(|_| status == MessageStatus::Failed) {
         work::update::block(
@@ -274,14 +255,7 @@ async fn end(
         )
         .await?;
     }
-    notices::raise(
-        cx,
-        kind,
-        message.id.as_str(),
-        report(&contact.name),
-        Mark::of_record(&contact.unconfirmed),
-    )
-    .await
+    notices::raise(cx, kind, message.id.as_str(), report(&contact.name), Mark::of_record(&contact.unconfirmed)).await
 }
 
 text_enum! {
@@ -293,29 +267,34 @@ pub async fn remedy(cx: &Writer, id: &MessageId, remedy: Remedy) -> Result<Messa
     let message = messages::get(cx, id).await?;
     let status = match (remedy, message.status) {
         (Remedy::MarkSent, MessageStatus::Unknown) => MessageStatus::Sent,
-        (
-            Remedy::Resend,
-            MessageStatus::Unknown | MessageStatus::Failed | MessageStatus::Expired,
-        ) => {
+        (Remedy::Resend, MessageStatus::Unknown | MessageStatus::Failed | MessageStatus::Expired) => {
             // The owner has the very message in front of them, as with a draft.
-            enqueue(cx, &message, Sanction { answered: Rule::ALL.into(), standing_id: None })
-                .await?;
+            enqueue(cx, &message, Sanction { answered: Rule::ALL.into(), standing_id: None }, cx.now).await?;
             MessageStatus::Queued
         }
         (_, status) => {
-            return Err(Error::conflict(format!(
-                "`{remedy}` does not apply to a message that is {status}."
-            )));
+            return Err(Error::conflict(format!("`{remedy}` does not apply to a message that is {status}.")));
         }
     };
     notices::dismiss_about(cx, id.as_str()).await?;
     cx.edit(&message, |it| (it.status, it.error, it.updated_at) = (status, None, cx.now)).await
 }
 
+/// Stops a message that has not begun to leave. Returns whether it was in time.
+pub(crate) async fn recall(cx: &Writer, message: &Message) -> Result<bool> {
+    let Some(pending) = cx.get::<Pending>(&message.id).await?.filter(|it| !it.attempting) else {
+        return Ok(false);
+    };
+    cx.delete(&pending).await?;
+    let reason = Some("The owner took it back before it left.".into());
+    cx.edit(message, |it| (it.status, it.error, it.updated_at) = (MessageStatus::Expired, reason, cx.now))
+        .await
+        .map(|_| true)
+}
+
 pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
-    let held = cx
-        .update_all::<Pending>()
-        .filter(sea_orm::ExprTrait::equals(Expr::col(Column::DueAt), Column::ExpiresAt));
+    let held =
+        cx.update_all::<Pending>().filter(sea_orm::ExprTrait::equals(Expr::col(Column::DueAt), Column::ExpiresAt));
     held.col_expr(Column::DueAt, Expr::value(cx.now)).exec(&cx.db()).await?;
     cx.signal(Topic::Outbox);
     Ok(())

@@ -74,9 +74,7 @@ pub async fn ask(cx: &Writer, new: NewQuestion) -> Result<Question> {
     if let Some(run) = cx.actor.run_id()
         && of_run(cx, run).await?.is_some_and(|earlier| earlier.answer.is_none())
     {
-        return Err(Error::conflict(
-            "One question is already waiting. Ask the next once it is answered.",
-        ));
+        return Err(Error::conflict("One question is already waiting. Ask the next once it is answered."));
     }
     let mut question = Question {
         code: approvals::unused_code(cx).await?,
@@ -106,19 +104,11 @@ pub async fn ask(cx: &Writer, new: NewQuestion) -> Result<Question> {
 impl Question {
     fn wording(&self) -> String {
         let options = self.options.iter().zip(1..).map(|(option, number)| {
-            format!(
-                "{number}. {}{}",
-                option.label(),
-                if option.is_recommended() { " (recommended)" } else { "" }
-            )
+            format!("{number}. {}{}", option.label(), if option.is_recommended() { " (recommended)" } else { "" })
         });
         let how = format!("Reply here, or from anywhere with “answer {}: …”.", self.code);
-        let parts = [
-            self.question.clone(),
-            self.why.clone().unwrap_or_default(),
-            options.collect::<Vec<_>>().join("\n"),
-            how,
-        ];
+        let parts =
+            [self.question.clone(), self.why.clone().unwrap_or_default(), options.collect::<Vec<_>>().join("\n"), how];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 }
@@ -131,16 +121,9 @@ pub async fn answer(
     conversation: Option<&ConversationId>,
 ) -> Result<Question> {
     if question.answer.is_some() {
-        return Err(Error::conflict(format!(
-            "Question {} has been answered already.",
-            question.code
-        )));
+        return Err(Error::conflict(format!("Question {} has been answered already.", question.code)));
     }
-    let chosen = text
-        .trim()
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| question.options.get(number.checked_sub(1)?));
+    let chosen = text.trim().parse::<usize>().ok().and_then(|number| question.options.get(number.checked_sub(1)?));
     let text = chosen.map_or(text, Choice::label).to_owned();
     match (&question.run_id, &question.task_id) {
         (Some(run), _) => runs::wake(cx, run, conversation).await?,
@@ -159,9 +142,7 @@ pub async fn answer(
 
 /// By id or by code.
 pub async fn find(cx: &Reader, name: &str) -> Result<Option<Question>> {
-    let either = sea_orm::Condition::any()
-        .add(Column::Id.eq(name))
-        .add(Column::Code.eq(name.to_uppercase()));
+    let either = sea_orm::Condition::any().add(Column::Id.eq(name)).add(Column::Code.eq(name.to_uppercase()));
     Ok(cx.find::<Question>().filter(either).one(&cx.db()).await?)
 }
 

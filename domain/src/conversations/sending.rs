@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::messages::Column;
 use super::outbox::{self, Sanction};
-use super::{Channel, Message, MessageKind, MessageStatus};
+use super::{Channel, Message, MessageKind, MessageStatus, Urgency};
 use crate::people::{self, Address, Contact, lookup};
 use crate::prelude::*;
 use crate::trust::policy::{self, Recipient, Route};
@@ -19,23 +19,32 @@ pub async fn route(
     address: Option<&str>,
     cc: &[String],
 ) -> Result<Route> {
-    let address =
-        contact.addresses_on(channel).find(|known| address.is_none_or(|wanted| wanted == *known));
+    let address = contact.addresses_on(channel).find(|known| address.is_none_or(|wanted| wanted == *known));
     let mut recipients = vec![contact.as_recipient(cx, address.map(String::from))];
     for address in cc {
-        recipients.push(
-            match lookup::by_address(cx, &Address { channel, address: address.clone() }).await? {
-                Some(known) => known.as_recipient(cx, Some(address.clone())),
-                None => Recipient {
-                    contact_id: None,
-                    name: address.clone(),
-                    address: Some(address.clone()),
-                    role: Role::Outsider,
-                },
+        recipients.push(match lookup::by_address(cx, &Address { channel, address: address.clone() }).await? {
+            Some(known) => known.as_recipient(cx, Some(address.clone())),
+            None => Recipient {
+                contact_id: None,
+                name: address.clone(),
+                address: Some(address.clone()),
+                role: Role::Outsider,
             },
-        );
+        });
     }
     Ok(Route { channel, recipients })
+}
+
+/// The preferred channel. Without one, mail; but Boardroom for the owner, and for staff whom mail cannot reach.
+pub async fn usual_channel(cx: &Reader, person: &Contact) -> Result<Channel> {
+    Ok(match (person.preferred_channel, person.role(cx)) {
+        (Some(channel), _) => channel,
+        (None, Role::Outsider) => Channel::Email,
+        (None, Role::Staff) if person.email().is_some() && connections::exists(cx, Channel::Email.as_str()).await? => {
+            Channel::Email
+        }
+        (None, _) => Channel::Boardroom,
+    })
 }
 
 /// Refuses a route that cannot carry anything, and says which would.
@@ -94,59 +103,68 @@ pub async fn post(
         Some(id) => id,
         None => super::begin(cx, &message.contact_id, message.channel).await?,
     };
-    let at_once = message.channel == Channel::Boardroom
-        && (!cx.tenant.stopped || message.contact_id == cx.tenant.owner_id);
+    let at_once =
+        message.channel == Channel::Boardroom && (!cx.tenant.stopped || message.contact_id == cx.tenant.owner_id);
     if at_once {
-        (message.status, message.platform_message_id) =
-            (MessageStatus::Sent, Some(message.id.to_string()));
+        (message.status, message.platform_message_id) = (MessageStatus::Sent, Some(message.id.to_string()));
     }
     message.text.retain(|letter| letter != '\0');
     message.run_id = cx.actor.run_id().cloned();
     (message.created_at, message.updated_at) = (cx.now, cx.now);
-    let message = cx.insert(message).await?;
-    if !at_once {
-        outbox::enqueue(cx, &message, sanction).await?;
+    if at_once {
+        return cx.insert(message).await;
     }
-    Ok(message)
+    let leaves_at = earliest_departure(cx, &message).await?;
+    message.error =
+        (leaves_at > cx.now).then(|| format!("It waits for their working hours, which begin at {leaves_at}."));
+    let message = cx.insert(message).await?;
+    outbox::enqueue(cx, &message, sanction, leaves_at).await.map(|()| message)
+}
+
+/// Outside working hours only answers, reminders set for that time, and a few urgent messages get through.
+async fn earliest_departure(cx: &Reader, message: &Message) -> Result<Timestamp> {
+    if cx.settings().work_hours.is_none() || matches!(message.kind, MessageKind::Reply | MessageKind::Reminder) {
+        return Ok(cx.now);
+    }
+    let zone = cx.need::<Contact>("contact", &message.contact_id).await?.zone(cx);
+    let at_work = |time: Timestamp| cx.calendar().next_at_work(time, zone);
+    let recent = super::messages::recent(cx, &message.contact_id, MessageKind::Message, TimeDelta::days(1)).await?;
+    let interruptions =
+        recent.iter().filter(|it| it.urgency == Urgency::Urgent && at_work(it.created_at) > it.created_at);
+    let may_interrupt =
+        message.urgency == Urgency::Urgent && interruptions.count() < cx.settings().send_limits.urgent_per_day;
+    Ok(if may_interrupt { cx.now } else { at_work(cx.now) })
 }
 
 /// The same words that this run has already sent, or tried to send, to the same place.
 pub async fn earlier_copy(cx: &Reader, message: &Message) -> Result<Option<Message>> {
     let Some(run) = cx.actor.run_id() else { return Ok(None) };
-    let same = cx
-        .find::<Message>()
-        .filter(Column::ContactId.eq(&message.contact_id))
-        .filter(Column::RunId.eq(run));
-    let same = same
-        .filter(Column::Text.eq(&message.text))
-        .filter(Column::Status.ne(MessageStatus::Failed));
+    let same = cx.find::<Message>().filter(Column::ContactId.eq(&message.contact_id)).filter(Column::RunId.eq(run));
+    let same = same.filter(Column::Text.eq(&message.text)).filter(Column::Status.ne(MessageStatus::Failed));
     let unresolved = |it: &Message| it.status != MessageStatus::Sent;
-    Ok(same.all(&cx.db()).await?.into_iter().find(|it| {
-        unresolved(it) || (it.channel, &it.attachments) == (message.channel, &message.attachments)
-    }))
+    Ok(same
+        .all(&cx.db())
+        .await?
+        .into_iter()
+        .find(|it| unresolved(it) || (it.channel, &it.attachments) == (message.channel, &message.attachments)))
 }
 
 pub async fn check_limits(cx: &Reader, route: &Route) -> Result<()> {
     let limits = &cx.settings().send_limits;
     let recent = cx
         .find::<Message>()
-        .filter(Column::Kind.eq(MessageKind::Message))
+        .filter(Column::Kind.is_in([MessageKind::Message, MessageKind::Reminder]))
         .filter(Column::Direction.eq(super::Direction::Out));
     let recent = recent.filter(Column::CreatedAt.gt(cx.now - TimeDelta::hours(1)));
     let recent = recent.select_only().columns([Column::ContactId, Column::Cc]);
     let recent: Vec<(ContactId, Stored<Vec<String>>)> = recent.into_tuple().all(&cx.db()).await?;
     let reached = |it: &Recipient| {
         let got = |(to, cc): &&(ContactId, Stored<Vec<String>>)| {
-            it.contact_id.as_ref() == Some(to)
-                || it.address.as_ref().is_some_and(|address| cc.contains(address))
+            it.contact_id.as_ref() == Some(to) || it.address.as_ref().is_some_and(|address| cc.contains(address))
         };
         recent.iter().filter(got).count() as u64
     };
-    let limit = match route
-        .recipients
-        .iter()
-        .find(|recipient| reached(recipient) >= limits.per_recipient_per_hour)
-    {
+    let limit = match route.recipients.iter().find(|recipient| reached(recipient) >= limits.per_recipient_per_hour) {
         Some(recipient) => {
             format!("{} messages an hour to {}", limits.per_recipient_per_hour, recipient.name)
         }
@@ -155,10 +173,7 @@ pub async fn check_limits(cx: &Reader, route: &Route) -> Result<()> {
         }
         None => return Ok(()),
     };
-    Err(Error::refused(
-        Code::RateLimited,
-        format!("Nothing was sent: the limit of {limit} has been reached."),
-    ))
+    Err(Error::refused(Code::RateLimited, format!("Nothing was sent: the limit of {limit} has been reached.")))
 }
 
 /// Something that AICOS says by rule, not by judgment.
@@ -181,32 +196,24 @@ pub async fn tell(cx: &Writer, person: &Contact, word: Word) -> Result<Message> 
     let Word { kind, subject, mut text, mark, mut conversation } = word;
     let channel = match &conversation {
         Some(id) => super::get(cx, id).await?.channel,
-        None => person.usual_channel(cx),
+        // It will be there on their return, without having disturbed them.
+        None if person.id == cx.tenant.owner_id && cx.owner_is_away() => Channel::Boardroom,
+        None => usual_channel(cx, person).await?,
     };
     let mut route = route(cx, person, channel, None, &[]).await?;
     if channel != Channel::Boardroom
         && let Some(obstacle) = obstacle(cx, person, &route, &text).await?
     {
         text = format!("{text}\n\n*This is here and not on {channel}, because {obstacle}.*");
-        (route, conversation) =
-            (self::route(cx, person, Channel::Boardroom, None, &[]).await?, None);
+        (route, conversation) = (self::route(cx, person, Channel::Boardroom, None, &[]).await?, None);
     }
     let message = Message::along(&route, &person.id, kind, text);
-    let message = Message {
-        subject: Some(subject).filter(|it| !it.is_empty()),
-        mark: Stored(mark),
-        ..message
-    };
+    let message = Message { subject: Some(subject).filter(|it| !it.is_empty()), mark: Stored(mark), ..message };
     post(cx, message, conversation, Sanction::routine()).await
 }
 
 /// Why AICOS may not use this route without asking.
-pub(crate) async fn obstacle(
-    cx: &Reader,
-    person: &Contact,
-    route: &Route,
-    text: &str,
-) -> Result<Option<String>> {
+pub(crate) async fn obstacle(cx: &Reader, person: &Contact, route: &Route, text: &str) -> Result<Option<String>> {
     let access = agents::acting(cx).await?.rights.outbound(route.channel);
     Ok(if Error::sort(check_open(cx, person, route.channel).await)?.is_err() {
         Some(format!("{} is not set up for {}", route.channel, person.name))

@@ -5,9 +5,7 @@ use crate::time::Zone;
 use crate::trust::policy::Recipient;
 use crate::trust::{Role, Taint};
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "contacts")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -36,8 +34,7 @@ pub struct Model {
 record!(Contact, "contact", {
     fn index(&mut self) {
         let addresses = self.addresses.iter().map(|it| it.address.as_str());
-        self.search_text =
-            fold(&addresses.chain([self.name.as_str()]).collect::<Vec<_>>().join(" "));
+        self.search_text = fold(&addresses.chain([self.name.as_str()]).collect::<Vec<_>>().join(" "));
     }
 });
 
@@ -60,20 +57,12 @@ impl Contact {
         self.addresses_on(Channel::Email).next()
     }
 
-    pub(super) fn set_addresses(
-        &mut self,
-        channel: Channel,
-        addresses: impl IntoIterator<Item = String>,
-    ) {
+    pub(super) fn set_addresses(&mut self, channel: Channel, addresses: impl IntoIterator<Item = String>) {
         self.addresses.retain(|it| it.channel != channel);
         self.add_addresses(channel, addresses);
     }
 
-    pub(super) fn add_addresses(
-        &mut self,
-        channel: Channel,
-        addresses: impl IntoIterator<Item = String>,
-    ) {
+    pub(super) fn add_addresses(&mut self, channel: Channel, addresses: impl IntoIterator<Item = String>) {
         for address in addresses.into_iter().map(|address| Address { channel, address }) {
             if !self.addresses.contains(&address) {
                 self.addresses.push(address);
@@ -98,18 +87,16 @@ impl Contact {
         Channel::ALL.iter().copied().filter(reaches).collect()
     }
 
-    /// The preferred channel. Without one, the owner reads Boardroom and others their mail.
-    pub fn usual_channel(&self, cx: &Reader) -> Channel {
-        let by_mail = self.role(cx) != Role::Owner && self.email().is_some();
-        self.preferred_channel.unwrap_or(if by_mail { Channel::Email } else { Channel::Boardroom })
+    pub fn zone(&self, cx: &Reader) -> chrono_tz::Tz {
+        self.timezone.as_deref().map_or(cx.zone(), |zone| zone.0)
+    }
+
+    pub fn first_name(&self) -> &str {
+        let given = self.name.split_once(',').map_or(self.name.as_str(), |(_, given)| given);
+        given.split_whitespace().find(|word| !word.ends_with('.')).unwrap_or(&self.name)
     }
 
     pub fn as_recipient(&self, cx: &Reader, address: Option<String>) -> Recipient {
-        Recipient {
-            contact_id: Some(self.id.clone()),
-            name: self.name.clone(),
-            address,
-            role: self.role(cx),
-        }
+        Recipient { contact_id: Some(self.id.clone()), name: self.name.clone(), address, role: self.role(cx) }
     }
 }

@@ -23,8 +23,7 @@ struct Book {
 impl Book {
     fn add(&mut self, contact: Contact) -> usize {
         let at = self.contacts.len();
-        self.by_email
-            .extend(contact.addresses_on(Channel::Email).map(|email| (email.to_owned(), at)));
+        self.by_email.extend(contact.addresses_on(Channel::Email).map(|email| (email.to_owned(), at)));
         self.by_name.entry(fold(&contact.name)).or_default().push(at);
         self.contacts.push(contact);
         at
@@ -35,19 +34,13 @@ impl Book {
         let by_address = row.emails.iter().find_map(|email| self.by_email.get(email));
         let could_be = |at: &&usize| {
             let known = &self.contacts[**at];
-            row.emails.is_empty()
-                || (known.email().is_none()
-                    && known.classification != Some(Classification::Internal))
+            row.emails.is_empty() || (known.email().is_none() && known.classification != Some(Classification::Internal))
         };
         by_address.or_else(|| self.by_name.get(&fold(&row.name))?.iter().find(could_be)).copied()
     }
 }
 
-pub async fn import(
-    cx: &Writer,
-    rows: Vec<ContactRow>,
-    classification: Option<Classification>,
-) -> Result<Tally> {
+pub async fn import(cx: &Writer, rows: Vec<ContactRow>, classification: Option<Classification>) -> Result<Tally> {
     let existing = super::all(cx).await?;
     let (mut book, mut tally) = (Book::default(), Tally::default());
     for contact in &existing {
@@ -55,9 +48,7 @@ pub async fn import(
     }
     for row in rows {
         let known = book.find(&row);
-        let at = known.unwrap_or_else(|| {
-            book.add(Contact { name: row.name.trim().into(), ..Default::default() })
-        });
+        let at = known.unwrap_or_else(|| book.add(Contact { name: row.name.trim().into(), ..Default::default() }));
         let before = book.contacts[at].clone();
         let contact = &mut book.contacts[at];
         for email in row.emails {
@@ -65,15 +56,12 @@ pub async fn import(
             if *book.by_email.entry(email.clone()).or_insert(at) == at {
                 contact.add_addresses(Channel::Email, [email]);
             } else {
-                tally.warnings.push(format!(
-                    "{email} belongs to another contact, so it was not added to {}.",
-                    row.name
-                ));
+                tally
+                    .warnings
+                    .push(format!("{email} belongs to another contact, so it was not added to {}.", row.name));
             }
         }
-        contact
-            .phones
-            .extend(row.phones.into_iter().filter(|phone| !before.phones.contains(phone)));
+        contact.phones.extend(row.phones.into_iter().filter(|phone| !before.phones.contains(phone)));
         contact.organization = contact.organization.take().or(row.organization);
         contact.job_title = contact.job_title.take().or(row.job_title);
         contact.classification = contact.classification.or(classification);

@@ -26,11 +26,8 @@ enum Fit {
 
 fn words(text: &str) -> Vec<String> {
     let folded = fold(text).replace('\'', "");
-    let mut words: Vec<_> = folded
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|it| !it.is_empty())
-        .map(String::from)
-        .collect();
+    let mut words: Vec<_> =
+        folded.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(String::from).collect();
     words.sort();
     words
 }
@@ -44,10 +41,7 @@ pub fn address_in(query: &str) -> Option<String> {
 fn fit(query: &str, contact: &Contact) -> Option<Fit> {
     // A nearly right address is someone else's.
     if let Some(address) = address_in(query) {
-        return contact
-            .addresses_on(Channel::Email)
-            .any(|known| known == address)
-            .then_some(Fit::Exact);
+        return contact.addresses_on(Channel::Email).any(|known| known == address).then_some(Fit::Exact);
     }
     if query == contact.id.as_str() || query.to_lowercase() == contact.name.to_lowercase() {
         return Some(Fit::Exact);
@@ -58,32 +52,23 @@ fn fit(query: &str, contact: &Contact) -> Option<Fit> {
     } else if asked == known {
         return Some(Fit::Reordered);
     }
-    known.extend(
-        contact
-            .addresses_on(Channel::Email)
-            .flat_map(|it| words(it.split('@').next().unwrap_or_default())),
-    );
+    known.extend(contact.addresses_on(Channel::Email).flat_map(|it| words(it.split('@').next().unwrap_or_default())));
     let strangers: Vec<_> = asked.iter().filter(|word| !known.contains(word)).collect();
     let shortest_with_typo = if asked.len() > 1 { 3 } else { 4 };
     let mistyped = |word: &str| {
-        word.chars().count() >= shortest_with_typo
-            && known.iter().any(|it| strsim::osa_distance(it, word) == 1)
+        word.chars().count() >= shortest_with_typo && known.iter().any(|it| strsim::osa_distance(it, word) == 1)
     };
     match strangers[..] {
         [] => Some(Fit::Part),
-        _ if strangers.iter().all(|word| known.iter().any(|it| it.starts_with(*word))) => {
-            Some(Fit::Prefix)
-        }
+        _ if strangers.iter().all(|word| known.iter().any(|it| it.starts_with(*word))) => Some(Fit::Prefix),
         [word] if mistyped(word) => Some(Fit::Typo),
         _ => None,
     }
 }
 
 fn ranked<'a>(query: &str, contacts: &'a [Contact]) -> Vec<(Fit, &'a Contact)> {
-    let mut ranked: Vec<_> = contacts
-        .iter()
-        .filter_map(|contact| Some((fit(query.trim(), contact)?, contact)))
-        .collect();
+    let mut ranked: Vec<_> =
+        contacts.iter().filter_map(|contact| Some((fit(query.trim(), contact)?, contact))).collect();
     ranked.sort_by_key(|(fit, _)| *fit);
     ranked
 }
@@ -91,8 +76,7 @@ fn ranked<'a>(query: &str, contacts: &'a [Contact]) -> Vec<(Fit, &'a Contact)> {
 /// Everyone who could be meant. A whole name rules the rest out; "Sam" leaves Samantha in the running.
 fn plausible<'a>(query: &str, contacts: &'a [Contact]) -> Vec<&'a Contact> {
     let ranked = ranked(query, contacts);
-    let worst =
-        ranked.first().map(|(best, _)| if *best == Fit::Part { Fit::Prefix } else { *best });
+    let worst = ranked.first().map(|(best, _)| if *best == Fit::Part { Fit::Prefix } else { *best });
     ranked.into_iter().filter(|(fit, _)| Some(*fit) <= worst).map(|(_, contact)| contact).collect()
 }
 
@@ -108,25 +92,15 @@ pub(crate) fn named<'a>(assignee: &str, contacts: &'a [Contact]) -> Option<&'a C
 /// As [`named`], reading only the contacts that could match.
 pub(crate) async fn find_named(cx: &Reader, assignee: &str) -> Result<Option<Contact>> {
     let folded = fold(assignee);
-    let longest_word = folded
-        .split(|c: char| !c.is_alphanumeric())
-        .max_by_key(|word| word.len())
-        .unwrap_or_default();
+    let longest_word = folded.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len()).unwrap_or_default();
     let could_match = contact::Column::SearchText.like(anywhere(longest_word));
-    let could_match =
-        sea_orm::Condition::any().add(could_match).add(contact::Column::Id.eq(assignee));
+    let could_match = sea_orm::Condition::any().add(could_match).add(contact::Column::Id.eq(assignee));
     Ok(named(assignee, &cx.find::<Contact>().filter(could_match).all(&cx.db()).await?).cloned())
 }
 
 pub async fn by_address(cx: &Reader, address: &Address) -> Result<Option<Contact>> {
-    let could_match = cx
-        .find::<Contact>()
-        .filter(contact::Column::SearchText.like(anywhere(&fold(&address.address))));
-    let holder = could_match
-        .all(&cx.db())
-        .await?
-        .into_iter()
-        .find(|contact| contact.addresses.contains(address));
+    let could_match = cx.find::<Contact>().filter(contact::Column::SearchText.like(anywhere(&fold(&address.address))));
+    let holder = could_match.all(&cx.db()).await?.into_iter().find(|contact| contact.addresses.contains(address));
     Ok(holder.inspect(|holder| cx.observe(&Mark::of_record(&holder.unconfirmed))))
 }
 
@@ -138,7 +112,7 @@ pub struct Candidate {
     pub email: Option<String>,
     pub classification: Classification,
     pub channels: Vec<Channel>,
-    pub preferred_channel: Channel,
+    pub preferred_channel: Option<Channel>,
     pub organization: Option<String>,
 }
 
@@ -151,7 +125,7 @@ fn candidates<'a>(cx: &Reader, contacts: impl IntoIterator<Item = &'a Contact>) 
             email: contact.email().map(String::from),
             classification: contact.classification.unwrap_or_default(),
             channels: contact.channels(cx),
-            preferred_channel: contact.usual_channel(cx),
+            preferred_channel: contact.preferred_channel,
             organization: contact.organization.clone(),
         }
     };
@@ -160,12 +134,10 @@ fn candidates<'a>(cx: &Reader, contacts: impl IntoIterator<Item = &'a Contact>) 
 
 pub async fn search(cx: &Reader, query: &str) -> Result<Vec<Candidate>> {
     let (everyone, folded) = (super::all(cx).await?, fold(query));
-    let mut found: Vec<_> =
-        ranked(query, &everyone).into_iter().map(|(_, contact)| contact).collect();
+    let mut found: Vec<_> = ranked(query, &everyone).into_iter().map(|(_, contact)| contact).collect();
     if found.is_empty() {
         let mentions = |it: &&Contact| {
-            it.search_text.contains(&folded)
-                || fold(it.organization.as_deref().unwrap_or_default()).contains(&folded)
+            it.search_text.contains(&folded) || fold(it.organization.as_deref().unwrap_or_default()).contains(&folded)
         };
         found.extend(everyone.iter().filter(mentions));
     }
@@ -204,23 +176,12 @@ mod tests {
     fn people() -> Vec<Contact> {
         let person = |name: &str| {
             let mut contact = Contact { name: name.into(), ..Default::default() };
-            contact.add_addresses(
-                Channel::Email,
-                [format!("{}@example.com", fold(name).replace(' ', "."))],
-            );
+            contact.add_addresses(Channel::Email, [format!("{}@example.com", fold(name).replace(' ', "."))]);
             contact
         };
-        [
-            "José García",
-            "Sam Okafor",
-            "Samantha Lee",
-            "John Smith",
-            "Joan Smith",
-            "Ann Lee",
-            "Ann Leeds",
-        ]
-        .map(person)
-        .into()
+        ["José García", "Sam Okafor", "Samantha Lee", "John Smith", "Joan Smith", "Ann Lee", "Ann Leeds"]
+            .map(person)
+            .into()
     }
 
     fn meant(query: &str) -> Vec<String> {
@@ -229,9 +190,7 @@ mod tests {
 
     #[test]
     fn case_accents_order_and_one_typo_are_forgiven() {
-        for query in
-            ["JOSE GARCIA", "García, José", "jose", "Jose Gracia", "Pepe <JOSE.GARCIA@example.com>"]
-        {
+        for query in ["JOSE GARCIA", "García, José", "jose", "Jose Gracia", "Pepe <JOSE.GARCIA@example.com>"] {
             assert_eq!(meant(query), ["José García"], "{query}");
         }
     }

@@ -63,9 +63,7 @@ pub async fn list(cx: &Reader, after: Option<&str>, limit: u64) -> Result<Vec<Co
 pub async fn create(cx: &Writer, new: NewContact) -> Result<Contact> {
     let by_model = cx.actor.is_model();
     if by_model && (new.slack_user_id.is_some() || new.preferred_channel.is_some()) {
-        return Err(Error::denied(
-            "Only a person can bind a chat account or choose a contact's channel.",
-        ));
+        return Err(Error::denied("Only a person can bind a chat account or choose a contact's channel."));
     }
     let mut contact = Contact {
         name: new.name.into(),
@@ -75,8 +73,7 @@ pub async fn create(cx: &Writer, new: NewContact) -> Result<Contact> {
         unconfirmed: cx.actor.taint(&None, None),
         ..Default::default()
     };
-    contact
-        .set_addresses(Channel::Email, new.email.into_iter().chain(new.emails.0).map(String::from));
+    contact.set_addresses(Channel::Email, new.email.into_iter().chain(new.emails.0).map(String::from));
     contact.set_addresses(Channel::Slack, new.slack_user_id.map(String::from));
     refuse_taken_addresses(cx, &contact).await?;
     let contact = cx.create(contact).await?;
@@ -94,16 +91,12 @@ pub async fn update(cx: &Writer, patch: ContactPatch) -> Result<Contact> {
     patch.organization.write(&mut contact.organization);
     patch.job_title.write(&mut contact.job_title);
     if let Some(emails) = patch.emails.given() {
-        contact.set_addresses(
-            Channel::Email,
-            emails.unwrap_or_default().0.into_iter().map(String::from),
-        );
+        contact.set_addresses(Channel::Email, emails.unwrap_or_default().0.into_iter().map(String::from));
     }
     if let Some(slack_user_id) = patch.slack_user_id.given() {
         contact.set_addresses(Channel::Slack, slack_user_id.map(String::from));
     }
-    if contact.id == cx.tenant.owner_id && contact.classification != Some(Classification::Internal)
-    {
+    if contact.id == cx.tenant.owner_id && contact.classification != Some(Classification::Internal) {
         return Err(Error::invalid("The owner is always internal."));
     }
     refuse_taken_addresses(cx, &contact).await?;
@@ -115,9 +108,7 @@ pub async fn update(cx: &Writer, patch: ContactPatch) -> Result<Contact> {
 /// An address says who someone is, so it belongs to one contact.
 async fn refuse_taken_addresses(cx: &Reader, contact: &Contact) -> Result<()> {
     for address in contact.addresses.iter() {
-        if let Some(holder) =
-            lookup::by_address(cx, address).await?.filter(|holder| holder.id != contact.id)
-        {
+        if let Some(holder) = lookup::by_address(cx, address).await?.filter(|holder| holder.id != contact.id) {
             return Err(Error::conflict(format!(
                 "{} already belongs to {} ({}).",
                 address.address, holder.name, holder.id

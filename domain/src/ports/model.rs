@@ -10,11 +10,7 @@ use serde_json::Value;
 #[async_trait]
 pub trait Model: Send + Sync {
     /// Makes exactly one request. Retrying is the caller's business.
-    async fn complete(
-        &self,
-        endpoint: &ModelEndpoint,
-        prompt: &Prompt,
-    ) -> Result<Completion, ModelError>;
+    async fn complete(&self, endpoint: &ModelEndpoint, prompt: &Prompt) -> Result<Completion, ModelError>;
 }
 
 #[derive(Clone, Serialize, Deserialize)]

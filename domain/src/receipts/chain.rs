@@ -56,11 +56,7 @@ impl Checkpoint {
 
 /// Seals one batch for each tenant that has unsealed receipts. Returns whether there were any.
 pub async fn seal(store: &Store) -> Result<bool> {
-    let tenants = Entity::find()
-        .select_only()
-        .column(Column::TenantId)
-        .distinct()
-        .filter(Column::Position.is_null());
+    let tenants = Entity::find().select_only().column(Column::TenantId).distinct().filter(Column::Position.is_null());
     let tenants: Vec<TenantId> = tenants.into_tuple().all(store.across_tenants()).await?;
     for tenant in &tenants {
         let cx = store.write_routine(tenant).await?;
@@ -71,19 +67,13 @@ pub async fn seal(store: &Store) -> Result<bool> {
 }
 
 async fn seal_batch(cx: &Writer) -> Result<()> {
-    let sealed =
-        cx.find::<Receipt>().filter(Column::Position.is_not_null()).order_by_desc(Column::Position);
+    let sealed = cx.find::<Receipt>().filter(Column::Position.is_not_null()).order_by_desc(Column::Position);
     let mut end = Checkpoint::start(cx);
     if let Some(last) = sealed.one(&cx.db()).await? {
-        (end.position, end.hash) =
-            (last.position.unwrap_or_default(), last.hash.unwrap_or_default());
+        (end.position, end.hash) = (last.position.unwrap_or_default(), last.hash.unwrap_or_default());
         end.receipt_id = Some(last.id);
     }
-    let unsealed = cx
-        .find::<Receipt>()
-        .filter(Column::Position.is_null())
-        .order_by_asc(Column::Id)
-        .limit(BATCH);
+    let unsealed = cx.find::<Receipt>().filter(Column::Position.is_null()).order_by_asc(Column::Id).limit(BATCH);
     for receipt in unsealed.all(&cx.db()).await? {
         let next = end.extended(&receipt);
         cx.edit(&receipt, |receipt| {
@@ -104,18 +94,11 @@ pub async fn verify(cx: &Reader, earlier: Option<&Checkpoint>) -> Result<Verific
         return Err(Error::invalid("That checkpoint belongs to another tenant."));
     }
     loop {
-        let batch = cx
-            .find::<Receipt>()
-            .filter(Column::Position.gt(end.position))
-            .order_by_asc(Column::Position);
+        let batch = cx.find::<Receipt>().filter(Column::Position.gt(end.position)).order_by_asc(Column::Position);
         let batch = batch.limit(BATCH).all(&cx.db()).await?;
         if batch.is_empty() {
             let fault = earlier.filter(|earlier| earlier.position > end.position).map(|earlier| {
-                format!(
-                    "The end is cut off: receipts {} to {} are missing.",
-                    end.position + 1,
-                    earlier.position
-                )
+                format!("The end is cut off: receipts {} to {} are missing.", end.position + 1, earlier.position)
             });
             return Ok(Verification { checkpoint: end, fault });
         }
@@ -129,41 +112,26 @@ pub async fn verify(cx: &Reader, earlier: Option<&Checkpoint>) -> Result<Verific
     }
 }
 
-fn fault(
-    cx: &Reader,
-    receipt: &Receipt,
-    expected: &Checkpoint,
-    earlier: Option<&Checkpoint>,
-) -> Option<String> {
+fn fault(cx: &Reader, receipt: &Receipt, expected: &Checkpoint, earlier: Option<&Checkpoint>) -> Option<String> {
     let (position, id) = (expected.position, &receipt.id);
     let content_is_whole = match (&receipt.salt, &receipt.content) {
         (Some(salt), Some(content)) => digest(&[salt, content]) == receipt.digest,
         (salt, content) => salt.is_none() && content.is_none(),
     };
-    let signed = || {
-        cx.store().vault().signed(&expected.hash, receipt.signature.as_deref().unwrap_or_default())
-    };
+    let signed = || cx.store().vault().signed(&expected.hash, receipt.signature.as_deref().unwrap_or_default());
     Some(match receipt.position.unwrap_or_default() - position {
-        1 => format!(
-            "Receipt {position} ({}) is missing.",
-            receipt.previous_id.as_ref().map_or("?", ReceiptId::as_str)
-        ),
+        1 => {
+            format!("Receipt {position} ({}) is missing.", receipt.previous_id.as_ref().map_or("?", ReceiptId::as_str))
+        }
         gap @ 2.. => {
             format!("Receipts {position} to {} are missing, just before {id}.", position + gap - 1)
         }
         _ if receipt.hash.as_ref() != Some(&expected.hash) || !content_is_whole => {
             format!("Receipt {position} ({id}) has been altered.")
         }
-        _ if !signed() => format!(
-            "Receipt {position} ({id}) has been altered, or was signed with another secret key."
-        ),
-        _ if earlier.is_some_and(|earlier| {
-            earlier.position == position && earlier.hash != expected.hash
-        }) =>
-        {
-            format!(
-                "Receipt {position} ({id}) is not the one in the checkpoint: the chain was rewritten up to there."
-            )
+        _ if !signed() => format!("Receipt {position} ({id}) has been altered, or was signed with another secret key."),
+        _ if earlier.is_some_and(|earlier| earlier.position == position && earlier.hash != expected.hash) => {
+            format!("Receipt {position} ({id}) is not the one in the checkpoint: the chain was rewritten up to there.")
         }
         _ => return None,
     })

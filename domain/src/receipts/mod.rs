@@ -65,8 +65,7 @@ pub async fn add(cx: &Writer, entry: Entry<'_>) -> Result<()> {
 
 /// The transaction's receipt, for something that is not a tool call.
 pub async fn for_routine(cx: &Writer, action: &str, content: Value) -> Result<()> {
-    write(cx, Entry { action, verdict: Verdict::Allowed, authority: "routine".into(), content })
-        .await
+    write(cx, Entry { action, verdict: Verdict::Allowed, authority: "routine".into(), content }).await
 }
 
 async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {
@@ -94,12 +93,7 @@ async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {
     .map(drop)
 }
 
-pub async fn list(
-    cx: &Reader,
-    run: Option<&RunId>,
-    after: Option<&str>,
-    limit: u64,
-) -> Result<Vec<Receipt>> {
+pub async fn list(cx: &Reader, run: Option<&RunId>, after: Option<&str>, limit: u64) -> Result<Vec<Receipt>> {
     let of_run = sea_orm::Condition::all().add_option(run.map(|run| Column::RunId.eq(run)));
     cx.newest(cx.find::<Receipt>().filter(of_run), after, limit).await
 }

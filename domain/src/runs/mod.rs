@@ -55,6 +55,10 @@ text_enum! {
         Cycle = "cycle",
         /// Judgment alone: on confidential work, or on an answer that should not wait for tomorrow.
         Judgment = "judgment",
+        /// A request that was put aside has come back.
+        Resumed = "resumed",
+        /// A cycle on a throwaway copy.
+        Rehearsal = "rehearsal",
     }
 }
 
@@ -67,6 +71,8 @@ text_enum! {
 pub struct RunState {
     /// What happened, for a run that no message began.
     pub event: Option<String>,
+    /// Confines a cycle to one project.
+    pub project_id: Option<ProjectId>,
     /// The items that this run is judging.
     pub agenda: Vec<AgendaId>,
     /// A cycle has written its status update, and does not again after waiting.
@@ -87,8 +93,7 @@ pub async fn list(cx: &Reader, after: Option<&str>, limit: u64) -> Result<Vec<Ru
 
 /// Queued or running, in order.
 pub async fn under_way(cx: &Reader, lane: &str) -> Result<Vec<Run>> {
-    let under_way =
-        cx.find::<Run>().filter(Column::Lane.eq(lane)).filter(Column::DueAt.is_not_null());
+    let under_way = cx.find::<Run>().filter(Column::Lane.eq(lane)).filter(Column::DueAt.is_not_null());
     Ok(under_way.order_by_asc(Column::Position).all(&cx.db()).await?)
 }
 
@@ -103,16 +108,14 @@ pub async fn enqueue(
     behalf: &Actor,
     conversation_id: Option<ConversationId>,
 ) -> Result<Run> {
-    run.lane = conversation_id.as_ref().map_or(CYCLE_LANE.into(), ToString::to_string);
+    run.lane = match &conversation_id {
+        Some(id) => id.to_string(),
+        None if run.kind == RunKind::Rehearsal => run.kind.to_string(),
+        None => CYCLE_LANE.into(),
+    };
     run.position = back_of(cx, &run.lane).await?;
-    let reference =
-        RunRef { id: run.id.clone(), agent_id: cx.tenant.agent_id.clone(), conversation_id };
-    run.actor = Stored(Actor {
-        via: Via::Model,
-        run: Some(reference),
-        approval_id: None,
-        ..behalf.clone()
-    });
+    let reference = RunRef { id: run.id.clone(), agent_id: cx.tenant.agent_id.clone(), conversation_id };
+    run.actor = Stored(Actor { via: Via::Model, run: Some(reference), approval_id: None, ..behalf.clone() });
     run.tenant_id = cx.tenant.id.clone();
     (run.due_at, run.created_at, run.updated_at) = (run.due_at.or(Some(cx.now)), cx.now, cx.now);
     cx.signal(Topic::Runs);
@@ -123,6 +126,7 @@ pub async fn enqueue(
 async fn unstarted_judgment(cx: &Reader, mark: &Mark) -> Result<Option<Run>> {
     let fits = |run: &Run| {
         matches!(run.kind, RunKind::Cycle | RunKind::Judgment)
+            && run.state.project_id.is_none()
             && run.claims == 0
             && run.actor.mark == *mark
     };
@@ -132,17 +136,9 @@ async fn unstarted_judgment(cx: &Reader, mark: &Mark) -> Result<Option<Run>> {
 pub async fn wake_cycle(cx: &Writer) -> Result<Run> {
     cx.signal(Topic::Runs);
     match unstarted_judgment(cx, &Mark::default()).await? {
-        Some(run) => {
-            cx.edit(&run, |run| (run.kind, run.due_at) = (RunKind::Cycle, Some(cx.now))).await
-        }
+        Some(run) => cx.edit(&run, |run| (run.kind, run.due_at) = (RunKind::Cycle, Some(cx.now))).await,
         None => {
-            enqueue(
-                cx,
-                Run { kind: RunKind::Cycle, ..Default::default() },
-                &Actor::routine(&cx.tenant),
-                None,
-            )
-            .await
+            enqueue(cx, Run { kind: RunKind::Cycle, ..Default::default() }, &Actor::routine(&cx.tenant), None).await
         }
     }
 }
@@ -161,11 +157,7 @@ pub async fn queue_judgment(cx: &Writer, mark: Mark, at: Timestamp) -> Result<()
 }
 
 /// The person that a run waited on has answered.
-pub(crate) async fn wake(
-    cx: &Writer,
-    id: &RunId,
-    conversation: Option<&ConversationId>,
-) -> Result<()> {
+pub(crate) async fn wake(cx: &Writer, id: &RunId, conversation: Option<&ConversationId>) -> Result<()> {
     let run: Run = cx.need("run", id).await?;
     let position = back_of(cx, &run.lane).await?;
     cx.signal(Topic::Runs);

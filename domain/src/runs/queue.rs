@@ -6,8 +6,7 @@ use sea_orm::sea_query::{Expr, Query};
 
 use super::{Column, Entity, Run, RunStatus};
 use crate::prelude::{
-    ColumnTrait, EntityTrait, Error, QueryFilter, QueryOrder, QuerySelect, Reader, Result, RunId,
-    TenantId, Writer,
+    ColumnTrait, EntityTrait, Error, QueryFilter, QueryOrder, QuerySelect, Reader, Result, RunId, TenantId, Writer,
 };
 use crate::store::{Due, Store, Topic};
 use crate::{retry, tenants};
@@ -32,11 +31,8 @@ pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
         .and_where(column(Column::Position).lt(Expr::col((Entity, Column::Position))))
         .take();
     let next = Entity::find().select_only().columns([Column::TenantId, Column::Id, Column::DueAt]);
-    let next =
-        next.filter(ColumnTrait::is_not_null(&Column::DueAt)).filter(Expr::exists(ahead).not());
-    let next = next
-        .filter(ColumnTrait::in_subquery(&Column::TenantId, tenants::running()))
-        .order_by_asc(Column::DueAt);
+    let next = next.filter(ColumnTrait::is_not_null(&Column::DueAt)).filter(Expr::exists(ahead).not());
+    let next = next.filter(ColumnTrait::in_subquery(&Column::TenantId, tenants::running())).order_by_asc(Column::DueAt);
     Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
 }
 
@@ -50,8 +46,7 @@ pub async fn claim(cx: &Writer, id: &RunId) -> Result<Option<Lease>> {
         .edit(&run, |run| {
             // Still marked as running, so its last holder died.
             run.failures += i32::from(run.status == RunStatus::Running);
-            (run.status, run.due_at, run.updated_at) =
-                (RunStatus::Running, Some(cx.now + retry::LEASE), cx.now);
+            (run.status, run.due_at, run.updated_at) = (RunStatus::Running, Some(cx.now + retry::LEASE), cx.now);
             run.claims += 1;
         })
         .await?;
@@ -61,8 +56,7 @@ pub async fn claim(cx: &Writer, id: &RunId) -> Result<Option<Lease>> {
 impl Lease {
     pub async fn run(&self, cx: &Reader) -> Result<Run> {
         let run = cx.get::<Run>(&self.run_id).await?;
-        run.filter(|run| run.claims == self.claim && run.status == RunStatus::Running)
-            .ok_or(Error::LeaseLost)
+        run.filter(|run| run.claims == self.claim && run.status == RunStatus::Running).ok_or(Error::LeaseLost)
     }
 
     /// Changes the run and renews the lease.
@@ -77,9 +71,7 @@ impl Lease {
     /// Gives the run back, to go on from its last step after `delay`.
     pub async fn release(&self, cx: &Writer, delay: TimeDelta) -> Result<()> {
         cx.signal(Topic::Runs);
-        self.edit(cx, |run| (run.status, run.due_at) = (RunStatus::Queued, Some(cx.now + delay)))
-            .await
-            .map(drop)
+        self.edit(cx, |run| (run.status, run.due_at) = (RunStatus::Queued, Some(cx.now + delay))).await.map(drop)
     }
 
     /// Ends the run or sets it waiting. Either frees its lane.

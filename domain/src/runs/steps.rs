@@ -98,10 +98,7 @@ impl Outcome {
                 serde_json::json!({ "status": "awaiting_bo_confirmation", "approvalId": id })
             }
             Self::Refused(Refusal { code, message, details }) => {
-                let head = [
-                    ("error".into(), message.as_str().into()),
-                    ("code".into(), code.as_str().into()),
-                ];
+                let head = [("error".into(), message.as_str().into()), ("code".into(), code.as_str().into())];
                 Value::Object(head.into_iter().chain(details.clone()).collect())
             }
         }
@@ -109,11 +106,8 @@ impl Outcome {
 }
 
 pub async fn of_run(cx: &Reader, run: &RunId) -> Result<Vec<Step>> {
-    let steps = cx
-        .find::<Step>()
-        .filter(Column::RunId.eq(run))
-        .order_by_asc(Column::Step)
-        .order_by_asc(Column::Position);
+    let steps =
+        cx.find::<Step>().filter(Column::RunId.eq(run)).order_by_asc(Column::Step).order_by_asc(Column::Position);
     Ok(steps.all(&cx.db()).await?)
 }
 

@@ -78,28 +78,21 @@ pub async fn detail(cx: &Reader, id: &RunId) -> Result<RunDetail> {
             Entry::Correction(text) => views.push(view("correction", text)),
             Entry::Answer(answer) => {
                 let calls = answer.calls.into_iter().map(|call| CallView {
-                    arguments: serde_json::from_str(&call.arguments)
-                        .unwrap_or(Value::String(call.arguments)),
+                    arguments: serde_json::from_str(&call.arguments).unwrap_or(Value::String(call.arguments)),
                     tool: call.name,
                     result: Value::Null,
                 });
                 views.push(StepView { calls: calls.collect(), ..view("model", answer.text) });
             }
             Entry::Result(result) => {
-                let done = CallView {
-                    tool: result.tool,
-                    arguments: Value::Null,
-                    result: result.outcome.to_json(),
-                };
+                let done = CallView { tool: result.tool, arguments: Value::Null, result: result.outcome.to_json() };
                 let position = usize::try_from(step.position - 1).unwrap_or_default();
                 match views.last_mut() {
                     Some(StepView { calls, .. }) if position < calls.len() => {
                         (calls[position].tool, calls[position].result) = (done.tool, done.result)
                     }
                     Some(StepView { calls, .. }) => calls.push(done),
-                    None => {
-                        views.push(StepView { calls: vec![done], ..view("command", String::new()) })
-                    }
+                    None => views.push(StepView { calls: vec![done], ..view("command", String::new()) }),
                 }
             }
         }

@@ -23,35 +23,15 @@ pub async fn since(cx: &Reader, day: NaiveDate) -> Result<Vec<Daily>> {
     Ok(cx.find::<Daily>().filter(Column::Day.gte(day)).all(&cx.db()).await?)
 }
 
-pub async fn add(
-    cx: &Writer,
-    day: NaiveDate,
-    contact_id: &ContactId,
-    tokens: i64,
-    cost_micros: i64,
-) -> Result<()> {
-    let known = cx
-        .find::<Daily>()
-        .filter(Column::Day.eq(day))
-        .filter(Column::ContactId.eq(contact_id))
-        .one(&cx.db())
-        .await?;
+pub async fn add(cx: &Writer, day: NaiveDate, contact_id: &ContactId, tokens: i64, cost_micros: i64) -> Result<()> {
+    let known =
+        cx.find::<Daily>().filter(Column::Day.eq(day)).filter(Column::ContactId.eq(contact_id)).one(&cx.db()).await?;
     match known {
         Some(known) => {
-            cx.edit(&known, |it| {
-                (it.tokens, it.cost_micros) = (it.tokens + tokens, it.cost_micros + cost_micros)
-            })
-            .await
+            cx.edit(&known, |it| (it.tokens, it.cost_micros) = (it.tokens + tokens, it.cost_micros + cost_micros)).await
         }
         None => {
-            cx.insert(Daily {
-                day,
-                contact_id: contact_id.clone(),
-                tokens,
-                cost_micros,
-                ..Default::default()
-            })
-            .await
+            cx.insert(Daily { day, contact_id: contact_id.clone(), tokens, cost_micros, ..Default::default() }).await
         }
     }
     .map(drop)

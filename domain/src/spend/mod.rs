@@ -4,7 +4,7 @@ mod daily;
 
 use chrono::NaiveDate;
 
-use self::daily::Daily;
+pub(crate) use self::daily::Daily;
 use crate::Code;
 use crate::approvals::standing::Period;
 use crate::ports::Usage;
@@ -37,10 +37,11 @@ impl ModelCall {
     fn with_usage(self, cx: &Reader, usage: Usage) -> Self {
         let sane = |tokens: u64| i64::from(u32::try_from(tokens).unwrap_or(u32::MAX));
         let (input_tokens, output_tokens) = (sane(usage.input_tokens), sane(usage.output_tokens));
-        let cost =
-            cx.settings().spend.prices.map_or(0.0, |it| {
-                input_tokens as f64 * it.input + output_tokens as f64 * it.output
-            });
+        let cost = cx
+            .settings()
+            .spend
+            .prices
+            .map_or(0.0, |it| input_tokens as f64 * it.input + output_tokens as f64 * it.output);
         Self {
             input_tokens,
             output_tokens,
@@ -64,8 +65,8 @@ pub struct Spent {
 
 impl Spent {
     fn sum<'a>(days: impl Iterator<Item = &'a Daily>) -> Self {
-        let (tokens, micros) = days
-            .fold((0, 0), |(tokens, micros), day| (tokens + day.tokens, micros + day.cost_micros));
+        let (tokens, micros) =
+            days.fold((0, 0), |(tokens, micros), day| (tokens + day.tokens, micros + day.cost_micros));
         Self { tokens, cost: micros as f64 / MICROS }
     }
 }
@@ -85,55 +86,37 @@ impl Periods {
     }
 
     fn spent(&self, period: Period, by: Option<&ContactId>) -> Spent {
-        Spent::sum(self.month.iter().filter(|it| {
-            it.day >= period.start(self.day) && by.is_none_or(|id| *id == it.contact_id)
-        }))
+        Spent::sum(
+            self.month.iter().filter(|it| it.day >= period.start(self.day) && by.is_none_or(|id| *id == it.contact_id)),
+        )
     }
 }
 
 pub async fn reserve(cx: &Writer, run_id: &RunId, model: &str, most: Usage) -> Result<ModelCall> {
     let periods = Periods::load(cx).await?;
     let (run_id, contact_id) = (run_id.clone(), cx.actor.contact_id.clone());
-    let call = ModelCall {
-        run_id,
-        contact_id,
-        model: model.into(),
-        day: periods.day,
-        estimated: true,
-        ..Default::default()
-    };
+    let call =
+        ModelCall { run_id, contact_id, model: model.into(), day: periods.day, estimated: true, ..Default::default() };
     let call = call.with_usage(cx, most);
 
     let caps = &cx.settings().spend;
     let staff = (!cx.is_owner()).then_some(&call.contact_id);
     let limits = [
         ("daily", Period::Day, caps.daily_tokens, caps.staff_daily_tokens, caps.daily_money),
-        (
-            "monthly",
-            Period::Month,
-            caps.monthly_tokens,
-            caps.staff_monthly_tokens,
-            caps.monthly_money,
-        ),
+        ("monthly", Period::Month, caps.monthly_tokens, caps.staff_monthly_tokens, caps.monthly_money),
     ];
     for (name, period, tokens, staff_tokens, money) in limits {
         let spent = periods.spent(period, None);
         let cap = if spent.tokens + call.tokens() > tokens.into() {
             format!("The {name} spend cap of {tokens} tokens")
-        } else if let Some(money) =
-            money.filter(|money| spent.cost + call.cost_micros as f64 / MICROS > *money)
-        {
+        } else if let Some(money) = money.filter(|money| spent.cost + call.cost_micros as f64 / MICROS > *money) {
             format!("The {name} spend cap of {money:.2}")
-        } else if staff.is_some()
-            && periods.spent(period, staff).tokens + call.tokens() > staff_tokens.into()
-        {
+        } else if staff.is_some() && periods.spent(period, staff).tokens + call.tokens() > staff_tokens.into() {
             format!("The {name} spend cap of {staff_tokens} tokens for each staff member")
         } else {
             continue;
         };
-        let message = format!(
-            "{cap} leaves no room for another model call. The owner can raise it in the settings."
-        );
+        let message = format!("{cap} leaves no room for another model call. The owner can raise it in the settings.");
         return Err(Error::refused(Code::RateLimited, message));
     }
     daily::add(cx, call.day, &call.contact_id, call.tokens(), call.cost_micros).await?;
@@ -141,17 +124,8 @@ pub async fn reserve(cx: &Writer, run_id: &RunId, model: &str, most: Usage) -> R
 }
 
 /// Replaces the reservation with what was used.
-pub async fn settle(
-    cx: &Writer,
-    reserved: &ModelCall,
-    usage: Usage,
-    estimated: bool,
-) -> Result<()> {
-    let call = cx
-        .edit(reserved, |call| {
-            *call = ModelCall { estimated, ..call.clone() }.with_usage(cx, usage)
-        })
-        .await?;
+pub async fn settle(cx: &Writer, reserved: &ModelCall, usage: Usage, estimated: bool) -> Result<()> {
+    let call = cx.edit(reserved, |call| *call = ModelCall { estimated, ..call.clone() }.with_usage(cx, usage)).await?;
     daily::add(
         cx,
         call.day,
@@ -197,4 +171,13 @@ pub async fn so_far(cx: &Reader) -> Result<(Spent, Spent)> {
 
 pub async fn since(cx: &Reader, day: NaiveDate) -> Result<Spent> {
     Ok(Spent::sum(daily::since(cx, day).await?.iter()))
+}
+
+/// Books what a rehearsal spent in its copy on the real run.
+pub async fn carry_over(copy: &Reader, cx: &Writer, run_id: &RunId) -> Result<()> {
+    for call in copy.find::<ModelCall>().all(&copy.db()).await? {
+        daily::add(cx, call.day, &call.contact_id, call.tokens(), call.cost_micros).await?;
+        cx.insert(ModelCall { run_id: run_id.clone(), ..call }).await?;
+    }
+    Ok(())
 }

@@ -5,13 +5,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use sea_orm::sqlx::postgres::PgListener;
-use sea_orm::sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
-};
+use sea_orm::sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sea_orm::sqlx::{self, ConnectOptions as _};
 use sea_orm::{
-    ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend,
-    DbErr, SqlxSqliteConnector, Statement, TransactionTrait,
+    ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
+    SqlxSqliteConnector, Statement, TransactionTrait,
 };
 
 use super::group_commit::{GroupCommit, Turn};
@@ -36,19 +34,12 @@ impl Engine {
             Location::Sqlite(path) => {
                 let writer = GroupCommit::new(connect_sqlite_writer(path).await?);
                 let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false);
-                let readers =
-                    pool.connect_lazy_with(sqlite_options(path).pragma("query_only", "on"));
-                Ok(Self::Sqlite {
-                    writer,
-                    readers: SqlxSqliteConnector::from_sqlx_sqlite_pool(readers),
-                })
+                let readers = pool.connect_lazy_with(sqlite_options(path).pragma("query_only", "on"));
+                Ok(Self::Sqlite { writer, readers: SqlxSqliteConnector::from_sqlx_sqlite_pool(readers) })
             }
             Location::Postgres(url) => {
                 let mut options = ConnectOptions::new(url);
-                options
-                    .max_connections(16)
-                    .sqlx_logging(false)
-                    .test_before_acquire_if_idle_for(Duration::from_secs(1));
+                options.max_connections(16).sqlx_logging(false).test_before_acquire_if_idle_for(Duration::from_secs(1));
                 Database::connect(options).await.map(Self::Postgres)
             }
         }
@@ -70,37 +61,23 @@ impl Engine {
     /// One tenant's writes go one at a time on both databases, so a rule that reads and then writes cannot race.
     pub async fn begin(&self, tenant: &TenantId) -> Result<(DatabaseTransaction, Hold), DbErr> {
         match self {
-            Self::Sqlite { writer, .. } => {
-                writer.begin().await.map(|(tx, turn)| (tx, Hold(Some(turn))))
-            }
+            Self::Sqlite { writer, .. } => writer.begin().await.map(|(tx, turn)| (tx, Hold(Some(turn)))),
             Self::Postgres(pool) => {
                 let tx = pool.begin().await?;
-                tx.execute_raw(postgres(
-                    "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))",
-                    tenant.as_str(),
-                ))
-                .await?;
+                tx.execute_raw(postgres("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", tenant.as_str()))
+                    .await?;
                 Ok((tx, Hold(None)))
             }
         }
     }
 
-    pub async fn commit(
-        &self,
-        tx: DatabaseTransaction,
-        hold: Hold,
-        topics: &BTreeSet<Topic>,
-    ) -> Result<(), DbErr> {
+    pub async fn commit(&self, tx: DatabaseTransaction, hold: Hold, topics: &BTreeSet<Topic>) -> Result<(), DbErr> {
         if let Some(turn) = hold.0 {
             return turn.commit(tx).await;
         }
         // Each process seals its own receipts promptly, so that topic need not travel.
         for topic in topics.iter().filter(|topic| **topic != Topic::Receipts) {
-            tx.execute_raw(postgres(
-                &format!("SELECT pg_notify('{NOTIFY_CHANNEL}', $1)"),
-                topic.as_str(),
-            ))
-            .await?;
+            tx.execute_raw(postgres(&format!("SELECT pg_notify('{NOTIFY_CHANNEL}', $1)"), topic.as_str())).await?;
         }
         tx.commit().await
     }
@@ -112,8 +89,7 @@ impl Engine {
                 let pool = writer.connection().get_sqlite_connection_pool();
                 let mut seen = None;
                 loop {
-                    let version: i64 =
-                        sqlx::query_scalar("PRAGMA data_version").fetch_one(pool).await?;
+                    let version: i64 = sqlx::query_scalar("PRAGMA data_version").fetch_one(pool).await?;
                     if seen.replace(version) != Some(version) {
                         signals.raise_all();
                     }
@@ -121,8 +97,7 @@ impl Engine {
                 }
             }
             Self::Postgres(pool) => {
-                let mut listener =
-                    PgListener::connect_with(pool.get_postgres_connection_pool()).await?;
+                let mut listener = PgListener::connect_with(pool.get_postgres_connection_pool()).await?;
                 listener.listen(NOTIFY_CHANNEL).await?;
                 signals.raise_all();
                 loop {
@@ -141,10 +116,7 @@ fn postgres(sql: &str, parameter: &str) -> Statement {
 }
 
 fn sqlite_options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new()
-        .filename(path)
-        .busy_timeout(BUSY_TIMEOUT)
-        .disable_statement_logging()
+    SqliteConnectOptions::new().filename(path).busy_timeout(BUSY_TIMEOUT).disable_statement_logging()
 }
 
 async fn connect_sqlite_writer(path: &Path) -> Result<DatabaseConnection, DbErr> {
@@ -163,16 +135,11 @@ async fn connect_sqlite_writer(path: &Path) -> Result<DatabaseConnection, DbErr>
     loop {
         match pool.clone().connect_with(options.clone()).await {
             Ok(pool) => return Ok(SqlxSqliteConnector::from_sqlx_sqlite_pool(pool)),
-            Err(sqlx::Error::Database(error))
-                if tries_left > 0 && error.message().contains("locked") =>
-            {
+            Err(sqlx::Error::Database(error)) if tries_left > 0 && error.message().contains("locked") => {
                 tries_left -= 1
             }
             Err(error) => {
-                return Err(DbErr::Conn(sea_orm::RuntimeErr::Internal(format!(
-                    "{}: {error}",
-                    path.display()
-                ))));
+                return Err(DbErr::Conn(sea_orm::RuntimeErr::Internal(format!("{}: {error}", path.display()))));
             }
         }
         tokio::time::sleep(Duration::from_millis(20)).await;

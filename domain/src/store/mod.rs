@@ -1,5 +1,6 @@
 //! The database. All access goes through a [`Reader`] or a [`Writer`], which know who acts and for which tenant.
 
+mod copy;
 mod dialect;
 mod group_commit;
 mod rows;
@@ -38,12 +39,19 @@ struct Shared {
     engine: dialect::Engine,
     signals: Signals,
     clock: Arc<dyn Clock>,
-    vault: Vault,
+    vault: Arc<Vault>,
 }
 
 impl Store {
     pub async fn open(location: &Location, clock: Arc<dyn Clock>, vault: Vault) -> Result<Self> {
         let engine = dialect::Engine::connect(location).await?;
+        Ok(Self(Arc::new(Shared { engine, signals: Signals::default(), clock, vault: Arc::new(vault) })))
+    }
+
+    /// Another store with this one's clock and keys.
+    pub async fn open_beside(&self, location: &Location) -> Result<Self> {
+        let (engine, clock, vault) =
+            (dialect::Engine::connect(location).await?, self.0.clock.clone(), self.0.vault.clone());
         Ok(Self(Arc::new(Shared { engine, signals: Signals::default(), clock, vault })))
     }
 

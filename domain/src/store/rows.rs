@@ -2,8 +2,8 @@
 
 use sea_orm::sea_query::{Expr, InsertStatement, Query};
 use sea_orm::{
-    ConnectionTrait, DeleteMany, FromQueryResult, IdenStatic, Iterable, ModelTrait,
-    PrimaryKeyToColumn, Select, UpdateMany, Value,
+    ConnectionTrait, DeleteMany, FromQueryResult, IdenStatic, Iterable, ModelTrait, PrimaryKeyToColumn, Select,
+    UpdateMany, Value,
 };
 
 use crate::prelude::*;
@@ -12,10 +12,7 @@ use crate::prelude::*;
 const ROWS_PER_STATEMENT: usize = 500;
 
 /// A row of a table whose primary key is the tenant, then the row's own key.
-pub trait Row:
-    ModelTrait<Entity: EntityTrait<Model = Self>> + FromQueryResult + Send + Sync
-{
-}
+pub trait Row: ModelTrait<Entity: EntityTrait<Model = Self>> + FromQueryResult + Send + Sync {}
 
 impl<M: ModelTrait<Entity: EntityTrait<Model = M>> + FromQueryResult + Send + Sync> Row for M {}
 
@@ -61,25 +58,15 @@ impl Reader {
         Ok(self.find::<R>().filter(id_column::<R>().eq(id.into())).one(&self.db()).await?)
     }
 
-    pub(crate) async fn need<R: Row>(
-        &self,
-        kind: &str,
-        id: &(impl std::fmt::Display + Sync + ?Sized),
-    ) -> Result<R> {
+    pub(crate) async fn need<R: Row>(&self, kind: &str, id: &(impl std::fmt::Display + Sync + ?Sized)) -> Result<R> {
         self.get(id.to_string()).await?.ok_or_else(|| Error::not_found(kind, id))
     }
 
     /// The rows whose `column` holds one of `values`, however many those are.
-    pub(crate) async fn matching<R: Row>(
-        &self,
-        column: ColumnOf<R>,
-        values: Vec<Value>,
-    ) -> Result<Vec<R>> {
+    pub(crate) async fn matching<R: Row>(&self, column: ColumnOf<R>, values: Vec<Value>) -> Result<Vec<R>> {
         let mut rows = Vec::new();
         for chunk in values.chunks(ROWS_PER_STATEMENT) {
-            rows.extend(
-                self.find::<R>().filter(column.is_in(chunk.to_vec())).all(&self.db()).await?,
-            );
+            rows.extend(self.find::<R>().filter(column.is_in(chunk.to_vec())).all(&self.db()).await?);
         }
         Ok(rows)
     }
@@ -92,12 +79,7 @@ impl Reader {
         limit: u64,
     ) -> Result<Vec<R>> {
         let older = sea_orm::Condition::all().add_option(after.map(|id| id_column::<R>().lt(id)));
-        Ok(select
-            .filter(older)
-            .order_by_desc(id_column::<R>())
-            .limit(limit)
-            .all(&self.db())
-            .await?)
+        Ok(select.filter(older).order_by_desc(id_column::<R>()).limit(limit).all(&self.db()).await?)
     }
 }
 
@@ -120,13 +102,11 @@ impl Writer {
         let mut new = old.clone();
         edit(&mut new);
         let is_key = |column: &ColumnOf<R>| key::<R>().any(|key| key.as_str() == column.as_str());
-        let changed: Vec<_> = ColumnOf::<R>::iter()
-            .filter(|it| !is_key(it) && old.get(*it) != new.get(*it))
-            .collect();
+        let changed: Vec<_> = ColumnOf::<R>::iter().filter(|it| !is_key(it) && old.get(*it) != new.get(*it)).collect();
         if !changed.is_empty() {
-            let update = changed.into_iter().fold(self.update_all::<R>(), |update, column| {
-                update.col_expr(column, Expr::value(new.get(column)))
-            });
+            let update = changed
+                .into_iter()
+                .fold(self.update_all::<R>(), |update, column| update.col_expr(column, Expr::value(new.get(column))));
             update.filter(own_key(old)).exec(&self.db()).await?;
         }
         Ok(new)
@@ -147,7 +127,5 @@ impl Writer {
 }
 
 fn own_key<R: Row>(row: &R) -> sea_orm::Condition {
-    key::<R>()
-        .skip(1)
-        .fold(sea_orm::Condition::all(), |all, column| all.add(column.eq(row.get(column))))
+    key::<R>().skip(1).fold(sea_orm::Condition::all(), |all, column| all.add(column.eq(row.get(column))))
 }

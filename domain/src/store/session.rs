@@ -60,12 +60,7 @@ impl Store {
         self.begin(&tenant.id, Some(tenant), Actor::routine).await
     }
 
-    async fn begin(
-        &self,
-        id: &TenantId,
-        new: Option<&Tenant>,
-        actor: impl FnOnce(&Tenant) -> Actor,
-    ) -> Result<Writer> {
+    async fn begin(&self, id: &TenantId, new: Option<&Tenant>, actor: impl FnOnce(&Tenant) -> Actor) -> Result<Writer> {
         let begun = self.0.engine.begin(id).await?;
         // Bound in this order so that an early return drops the transaction before the hold.
         let hold = begun.1;
@@ -89,23 +84,10 @@ impl Reader {
         let tenant = tenant.ok_or_else(|| Error::not_found("tenant", id))?;
         let actor = actor(&tenant);
         let observed = Mutex::new(actor.mark.clone());
-        let mut cx = Self {
-            store: store.clone(),
-            tx,
-            tenant,
-            actor,
-            role: Role::Owner,
-            now: store.now(),
-            observed,
-        };
+        let mut cx = Self { store: store.clone(), tx, tenant, actor, role: Role::Owner, now: store.now(), observed };
         if cx.actor.contact_id != cx.tenant.owner_id {
-            let classification =
-                cx.get::<Contact>(&cx.actor.contact_id).await?.and_then(|it| it.classification);
-            cx.role = if classification == Some(Classification::Internal) {
-                Role::Staff
-            } else {
-                Role::Outsider
-            };
+            let classification = cx.get::<Contact>(&cx.actor.contact_id).await?.and_then(|it| it.classification);
+            cx.role = if classification == Some(Classification::Internal) { Role::Staff } else { Role::Outsider };
         }
         Ok(cx)
     }
@@ -172,11 +154,7 @@ impl Writer {
         self.bracket(work, |_| false).await
     }
 
-    async fn bracket<T>(
-        &self,
-        work: impl Future<Output = Result<T>>,
-        keep: fn(&Result<T>) -> bool,
-    ) -> Result<T> {
+    async fn bracket<T>(&self, work: impl Future<Output = Result<T>>, keep: fn(&Result<T>) -> bool) -> Result<T> {
         self.db().execute_unprepared("SAVEPOINT part").await?;
         let result = work.await;
         let end = if keep(&result) { "RELEASE part" } else { "ROLLBACK TO part; RELEASE part" };
@@ -187,9 +165,7 @@ impl Writer {
     /// Returns once the changes are durable.
     pub async fn commit(mut self) -> Result<()> {
         let tx = self.reader.tx.take().and_then(Arc::into_inner);
-        let tx = tx.ok_or_else(|| {
-            Error::Internal("a transaction was committed while still in use".into())
-        })?;
+        let tx = tx.ok_or_else(|| Error::Internal("a transaction was committed while still in use".into()))?;
         let topics = std::mem::take(&mut *lock(&self.topics));
         self.reader.store.0.engine.commit(tx, self.hold, &topics).await?;
         topics.into_iter().for_each(|topic| self.reader.store.signals().raise(topic));
@@ -205,10 +181,7 @@ impl Deref for Writer {
     }
 }
 
-fn executor<'a>(
-    store: &'a Store,
-    tx: &'a Option<Arc<DatabaseTransaction>>,
-) -> DatabaseExecutor<'a> {
+fn executor<'a>(store: &'a Store, tx: &'a Option<Arc<DatabaseTransaction>>) -> DatabaseExecutor<'a> {
     match tx {
         Some(tx) => DatabaseExecutor::Transaction(tx),
         None => DatabaseExecutor::Connection(store.across_tenants()),

@@ -23,9 +23,7 @@ struct Envelope<T> {
 fn decode<T: DeserializeOwned>(text: &str) -> Result<Stored<T>, String> {
     match serde_json::from_str(text) {
         Ok(Envelope { v: VERSION, data }) => Ok(Stored(data)),
-        Ok(Envelope { v, .. }) => {
-            Err(format!("stored JSON has version {v}, which needs a newer AICOS"))
-        }
+        Ok(Envelope { v, .. }) => Err(format!("stored JSON has version {v}, which needs a newer AICOS")),
         Err(error) => Err(format!("stored JSON cannot be read: {error}")),
     }
 }
@@ -59,8 +57,7 @@ impl<T: Serialize> From<Stored<T>> for Value {
 
 impl<T: DeserializeOwned> TryGetable for Stored<T> {
     fn try_get_by<I: ColIdx>(row: &QueryResult, index: I) -> Result<Self, TryGetError> {
-        decode(&String::try_get_by(row, index)?)
-            .map_err(|cause| TryGetError::DbErr(DbErr::Json(cause)))
+        decode(&String::try_get_by(row, index)?).map_err(|cause| TryGetError::DbErr(DbErr::Json(cause)))
     }
 }
 

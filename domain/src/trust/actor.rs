@@ -16,6 +16,8 @@ pub struct Actor {
     pub mark: Mark,
     /// Set while carrying out a call that the owner has seen and approved.
     pub approval_id: Option<ApprovalId>,
+    /// A timer began this, and not something that the person has just said.
+    pub unprompted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,23 +85,14 @@ impl Actor {
 
     /// Nobody asked for this: it is the routine, or a cycle's own judgment.
     pub fn is_own_initiative(&self) -> bool {
-        self.via == Via::Routine
-            || self.run.as_ref().is_some_and(|run| run.conversation_id.is_none())
+        self.via == Via::Routine || self.run.as_ref().is_some_and(|run| run.conversation_id.is_none())
     }
 
     /// What a record's `unconfirmed` becomes once this actor has written words into it for `readers`.
-    pub fn taint(
-        &self,
-        old: &Option<Stored<Taint>>,
-        readers: Option<&Circle>,
-    ) -> Option<Stored<Taint>> {
-        let vouched_for =
-            !self.is_model() || self.approval_id.is_some() || self.mark.may_flow_to(readers);
+    pub fn taint(&self, old: &Option<Stored<Taint>>, readers: Option<&Circle>) -> Option<Stored<Taint>> {
+        let vouched_for = !self.is_model() || self.approval_id.is_some() || self.mark.may_flow_to(readers);
         match self.run_id().filter(|_| !vouched_for) {
-            Some(run) => Some(Stored(Taint {
-                run_id: run.clone(),
-                mark: Mark::of_record(old).with(&self.mark),
-            })),
+            Some(run) => Some(Stored(Taint { run_id: run.clone(), mark: Mark::of_record(old).with(&self.mark) })),
             None => old.clone(),
         }
     }

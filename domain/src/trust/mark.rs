@@ -48,8 +48,7 @@ impl Mark {
 
     pub fn absorb(&mut self, other: &Self) {
         self.outside |= other.outside;
-        self.confidential_to =
-            narrower(self.confidential_to.as_ref(), other.confidential_to.as_ref());
+        self.confidential_to = narrower(self.confidential_to.as_ref(), other.confidential_to.as_ref());
     }
 
     pub fn with(mut self, other: &Self) -> Self {
@@ -91,8 +90,7 @@ mod tests {
 
     #[test]
     fn reading_two_secrets_leaves_those_who_know_both() {
-        let mark = Mark::confidential(Some(circle(&["a", "b"])))
-            .with(&Mark::confidential(Some(circle(&["b", "c"]))));
+        let mark = Mark::confidential(Some(circle(&["a", "b"]))).with(&Mark::confidential(Some(circle(&["b", "c"]))));
         assert!(mark.admits(&"b".into()) && !mark.admits(&"a".into()));
         assert!(mark.may_flow_to(Some(&circle(&["b"]))));
         assert!(!mark.may_flow_to(Some(&circle(&["a", "b"]))) && !mark.may_flow_to(None));

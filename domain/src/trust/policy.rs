@@ -19,6 +19,8 @@ text_enum! {
         StaffRequest = "staff_request",
         WidensConfidentiality = "widens_confidentiality",
         ProposedRule = "proposed_rule",
+        RecurringSchedule = "recurring_schedule",
+        MeetingNotes = "meeting_notes",
     }
 }
 
@@ -27,18 +29,14 @@ impl Rule {
         match self {
             Self::ToolSetToAsk => "You chose to be asked before this tool is used.",
             Self::ExternalRecipient => "It goes to someone outside the company.",
-            Self::MarkedRun => {
-                "AICOS had read outside or unconfirmed text, which could have steered it."
-            }
-            Self::ConfidentialWork => {
-                "AICOS had read confidential work that not everyone concerned may know of."
-            }
-            Self::SensitiveText => {
-                "It seems to hold a card number, bank account, national id or secret key."
-            }
+            Self::MarkedRun => "AICOS had read outside or unconfirmed text, which could have steered it.",
+            Self::ConfidentialWork => "AICOS had read confidential work that not everyone concerned may know of.",
+            Self::SensitiveText => "It seems to hold a card number, bank account, national id or secret key.",
             Self::Draft => "It is a draft for you to check and send.",
             Self::StaffRequest => "Staff can only ask for this change.",
             Self::WidensConfidentiality => "It lets more people see confidential work.",
+            Self::RecurringSchedule => "AICOS wants, on its own initiative, to do this again and again.",
+            Self::MeetingNotes => "This is AICOS's reading of the notes.",
             Self::ProposedRule => "Only you can grant a standing approval.",
         }
     }
@@ -93,9 +91,7 @@ impl Route {
             route
                 .recipients
                 .iter()
-                .map(|it| {
-                    (it.address.clone(), it.contact_id.clone().filter(|_| it.address.is_none()))
-                })
+                .map(|it| (it.address.clone(), it.contact_id.clone().filter(|_| it.address.is_none())))
                 .collect()
         };
         self.channel == other.channel && ends(self) == ends(other)
@@ -114,9 +110,8 @@ pub struct Sending<'a> {
 pub fn judge(sending: &Sending) -> Result<Vec<Rule>> {
     let Sending { route, access, mark, sensitive, draft } = *sending;
     check_access(route, access, draft)?;
-    let outside_the_circle = |it: &Recipient| {
-        mark.confidential_to.is_some() && it.contact_id.as_ref().is_none_or(|id| !mark.admits(id))
-    };
+    let outside_the_circle =
+        |it: &Recipient| mark.confidential_to.is_some() && it.contact_id.as_ref().is_none_or(|id| !mark.admits(id));
     let rules = [
         (Rule::Draft, draft),
         (Rule::SensitiveText, sensitive.is_some() && !route.stays_home()),
@@ -130,9 +125,7 @@ pub fn judge(sending: &Sending) -> Result<Vec<Rule>> {
 pub fn check_access(route: &Route, access: OutboundAccess, draft: bool) -> Result<()> {
     let reachable = |recipient: &&Recipient| match (access, recipient.role) {
         (OutboundAccess::None, _) => route.stays_home(),
-        (_, Role::Owner) | (OutboundAccess::Any, _) | (OutboundAccess::Internal, Role::Staff) => {
-            true
-        }
+        (_, Role::Owner) | (OutboundAccess::Any, _) | (OutboundAccess::Internal, Role::Staff) => true,
         (OutboundAccess::Internal, Role::Outsider) => draft,
         (OutboundAccess::OwnerOnly, _) => false,
     };
@@ -140,16 +133,11 @@ pub fn check_access(route: &Route, access: OutboundAccess, draft: bool) -> Resul
         return Ok(());
     };
     let remedy = match access {
-        OutboundAccess::Internal => {
-            "They are not an internal contact. Use messages.draft, and the owner can send it."
-        }
+        OutboundAccess::Internal => "They are not an internal contact. Use messages.draft, and the owner can send it.",
         _ => "Only the owner can change that, in the settings.",
     };
-    let cause = format!(
-        "Outbound access for {} is `{access}`, which does not reach {}.",
-        route.channel,
-        barred.label()
-    );
+    let cause =
+        format!("Outbound access for {} is `{access}`, which does not reach {}.", route.channel, barred.label());
     Err(Error::refused(Code::OutboundDenied, format!("{cause} {remedy}")))
 }
 
@@ -174,8 +162,7 @@ mod tests {
     #[test]
     fn each_level_of_access_reaches_one_circle_more() {
         let reached = |access| {
-            [Role::Owner, Role::Staff, Role::Outsider]
-                .map(|role| rules(&[role], access, &Mark::default()).is_some())
+            [Role::Owner, Role::Staff, Role::Outsider].map(|role| rules(&[role], access, &Mark::default()).is_some())
         };
         assert_eq!(reached(OutboundAccess::None), [false, false, false]);
         assert_eq!(reached(OutboundAccess::OwnerOnly), [true, false, false]);
@@ -187,10 +174,7 @@ mod tests {
     fn a_copy_counts_as_a_recipient() {
         let both = [Role::Staff, Role::Outsider];
         assert_eq!(rules(&both, OutboundAccess::Internal, &Mark::default()), None);
-        assert_eq!(
-            rules(&both, OutboundAccess::Any, &Mark::default()),
-            Some(vec![Rule::ExternalRecipient])
-        );
+        assert_eq!(rules(&both, OutboundAccess::Any, &Mark::default()), Some(vec![Rule::ExternalRecipient]));
     }
 
     #[test]

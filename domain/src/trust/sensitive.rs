@@ -73,10 +73,7 @@ const AFTER_LABEL: &str = r#"(?:\s?(?:number|num|no|nr))?(?:[\s:=\#."'|(-]|\bis\
 
 pattern!(PHRASE = r"[0-9A-Za-z]+ (?: [\s._-]{1,3} [0-9A-Za-z]+ )*");
 pattern!(LONG_FRACTION = r"[0-9] \. [0-9]{14,}");
-pattern!(
-    DATE =
-        r"^(?: (?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9] | (?:[0-3][0-9][.-]){2}(?:19|20)[0-9]{2} )\b"
-);
+pattern!(DATE = r"^(?: (?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9] | (?:[0-3][0-9][.-]){2}(?:19|20)[0-9]{2} )\b");
 pattern!(REFERENCE = r"(?i) \b(?:invoice|order|po|ref|reference|ticket|tracking) <then> [0-9-]+");
 pattern!(
     CARD_ISSUER = r"^(?:
@@ -139,17 +136,15 @@ fn has_secret(text: &str) -> bool {
 /// Tells `hunter2` from the next word of a sentence, a link or a placeholder.
 fn looks_secret(value: &str) -> bool {
     let value = value.trim_end_matches(['.', ',', ';', '!', '?', ')']);
-    let points_elsewhere =
-        value.starts_with(['<', '[', '{']) || value.starts_with("${") || value.contains("://");
+    let points_elsewhere = value.starts_with(['<', '[', '{']) || value.starts_with("${") || value.contains("://");
     let is_no_word = value.contains(|c: char| c.is_ascii_digit() || "!#$%^&+".contains(c))
         || value.split(|c: char| !c.is_ascii_alphabetic()).any(|letters| letters.len() >= 20);
     value.len() >= 6 && is_no_word && !points_elsewhere && !DATE.is_match(value)
 }
 
 fn has_bank_account(text: &str) -> bool {
-    any_groups(text, starts_like_iban, |groups| {
-        groups.concat().to_ascii_uppercase().parse::<Iban>().is_ok()
-    }) || values(&LABELLED_ACCOUNT, text).any(is_long_number)
+    any_groups(text, starts_like_iban, |groups| groups.concat().to_ascii_uppercase().parse::<Iban>().is_ok())
+        || values(&LABELLED_ACCOUNT, text).any(is_long_number)
         || LONG_ACCOUNT.is_match(text)
 }
 
@@ -166,9 +161,8 @@ fn has_card_number(text: &str) -> bool {
 fn is_card_number(groups: &[&str]) -> bool {
     // One in ten of all numbers passes Luhn, so dates and phone numbers are told apart by layout.
     let sizes: Vec<usize> = groups.iter().map(|group| group.len()).collect();
-    let has_card_layout =
-        matches!(sizes[..], [_] | [4, 6, 4 | 5] | [4, 4, 4, 2..=4] | [4, 4, 4, 4, 3])
-            || sizes.iter().all(|&size| size == 1);
+    let has_card_layout = matches!(sizes[..], [_] | [4, 6, 4 | 5] | [4, 4, 4, 2..=4] | [4, 4, 4, 4, 3])
+        || sizes.iter().all(|&size| size == 1);
     let number = groups.concat();
     has_card_layout && CARD_ISSUER.is_match(&number) && passes_luhn(&number)
 }
@@ -181,9 +175,7 @@ fn passes_luhn(number: &str) -> bool {
 
 fn has_national_id(text: &str) -> bool {
     let unreferenced = REFERENCE.replace_all(text, ",");
-    US_SSN.is_match(&unreferenced)
-        || UK_NINO.is_match(text)
-        || values(&LABELLED_ID, text).any(is_long_number)
+    US_SSN.is_match(&unreferenced) || UK_NINO.is_match(text) || values(&LABELLED_ID, text).any(is_long_number)
 }
 
 fn is_long_number(value: &str) -> bool {
@@ -200,9 +192,9 @@ fn any_groups(text: &str, may_start: fn(&str) -> bool, accepts: fn(&[&str]) -> b
     PHRASE.find_iter(text).any(|phrase| {
         let groups = phrase.as_str().split(|c: char| !c.is_ascii_alphanumeric());
         let groups: Vec<&str> = groups.filter(|group| !group.is_empty()).collect();
-        (0..groups.len()).filter(|&first| may_start(groups[first])).any(|first| {
-            (first..groups.len()).take(MOST_GROUPS).any(|last| accepts(&groups[first..=last]))
-        })
+        (0..groups.len())
+            .filter(|&first| may_start(groups[first]))
+            .any(|first| (first..groups.len()).take(MOST_GROUPS).any(|last| accepts(&groups[first..=last])))
     })
 }
 

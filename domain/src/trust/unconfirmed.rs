@@ -22,15 +22,8 @@ trait Confirmable: Record {
     fn words(&self) -> Vec<(&str, Option<String>)>;
 
     fn describe(&self) -> Unconfirmed {
-        let lines = self
-            .words()
-            .into_iter()
-            .filter_map(|(label, text)| Some(format!("{label}: {}", text?)));
-        Unconfirmed {
-            kind: Self::KIND.into(),
-            id: self.id().into(),
-            text: lines.collect::<Vec<_>>().join("\n"),
-        }
+        let lines = self.words().into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text?)));
+        Unconfirmed { kind: Self::KIND.into(), id: self.id().into(), text: lines.collect::<Vec<_>>().join("\n") }
     }
 }
 
@@ -87,6 +80,7 @@ confirmable! {
         ("Description", task.description),
         ("For", task.assignee),
         ("Promised to", task.promised_to),
+        ("Repeats", task.repeat),
         ("Stage", task.stage),
         ("Blocked by", task.blocked_reason),
         ("Outcome", task.outcome),

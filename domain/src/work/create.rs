@@ -1,5 +1,6 @@
 //! Creating tasks, one or many. A batch is all or nothing.
 
+use super::repeat::{self, Repeat};
 use super::task::Estimate;
 use super::{Outline, Priority, Task, TaskRef, assignees, dependencies};
 use crate::changes::Event;
@@ -7,6 +8,9 @@ use crate::prelude::*;
 use crate::tenants;
 use crate::time::Day;
 use crate::values::{Label, List, Prose, Title};
+
+const UNKNOWN_DEPENDENCY: &str =
+    "dependencies (nothing was created; a task outside this call goes by its reference, such as T-142)";
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -26,6 +30,8 @@ pub struct NewTask {
     pub stage: Option<Label>,
     /// Makes it a promise to this person.
     pub promised_to: Option<Label>,
+    pub repeat: Option<Repeat>,
+    /// Where it came from, such as a meeting.
     pub source: Option<Label>,
     /// A short name for other entries to depend on. Not stored.
     pub key: Option<Label>,
@@ -45,17 +51,13 @@ pub async fn draft(cx: &Reader, outline: &Outline, entries: &[NewTask]) -> Resul
     let mut tasks = Vec::new();
     for (at, entry) in entries.iter().enumerate() {
         let task = draft_one(cx, outline, entry.clone(), at, entries, &ids).await;
-        tasks.push(task.map_err(|error| {
-            if entries.len() > 1 { error.at(format!("tasks[{at}]")) } else { error }
-        })?);
+        tasks.push(task.map_err(|error| if entries.len() > 1 { error.at(format!("tasks[{at}]")) } else { error })?);
     }
     // Existing tasks cannot depend on new ones, so any loop lies within the batch.
-    let siblings = |at: &usize| {
-        tasks[*at].dependencies.iter().filter_map(|id| ids.iter().position(|it| it == id)).collect()
-    };
-    dependencies::in_order(0..tasks.len(), siblings).map_err(|ring| {
-        dependencies::loop_error(ring.iter().map(|at| tasks[*at].title.clone()).collect())
-    })?;
+    let siblings =
+        |at: &usize| tasks[*at].dependencies.iter().filter_map(|id| ids.iter().position(|it| it == id)).collect();
+    dependencies::in_order(0..tasks.len(), siblings)
+        .map_err(|ring| dependencies::loop_error(ring.iter().map(|at| tasks[*at].title.clone()).collect()))?;
     Ok(tasks)
 }
 
@@ -75,9 +77,7 @@ async fn draft_one(
     for reference in new.dependencies.0 {
         needed.push(match sibling(&reference, batch)? {
             Some(sibling) => ids[sibling].clone(),
-            None => {
-                outline.task(cx, &reference).await.map_err(|error| error.at("dependencies"))?.id
-            }
+            None => outline.task(cx, &reference).await.map_err(|error| error.at(UNKNOWN_DEPENDENCY))?.id,
         });
     }
     needed.sort();
@@ -98,6 +98,7 @@ async fn draft_one(
         ..Default::default()
     };
     task.set_due_date(new.due_date.map(Into::into));
+    repeat::set(cx, &mut task, new.repeat)?;
     assignees::assign(cx, &mut task, Label::filled(new.assignee)).await?;
     assignees::check_may_know(cx, outline, &task)?;
     Ok(task)
@@ -105,18 +106,16 @@ async fn draft_one(
 
 fn sibling(reference: &TaskRef, batch: &[NewTask]) -> Result<Option<usize>> {
     let name = reference.0.trim();
-    let entries_where = |named: &dyn Fn(&NewTask) -> bool| {
-        (0..batch.len()).filter(|at| named(&batch[*at])).collect::<Vec<_>>()
-    };
-    let mut found =
-        entries_where(&|entry| entry.key.as_ref().is_some_and(|key| key.as_str() == name));
+    let entries_where =
+        |named: &dyn Fn(&NewTask) -> bool| (0..batch.len()).filter(|at| named(&batch[*at])).collect::<Vec<_>>();
+    let mut found = entries_where(&|entry| entry.key.as_ref().is_some_and(|key| key.as_str() == name));
     if found.is_empty() {
         found = entries_where(&|entry| entry.title.as_str().eq_ignore_ascii_case(name));
     }
     match found[..] {
         [] | [_] => Ok(found.pop()),
-        _ => Err(Error::invalid(format!(
-            "dependencies: several entries are called {name:?}. Give each its own `key`."
-        ))),
+        _ => {
+            Err(Error::invalid(format!("dependencies: several entries are called {name:?}. Give each its own `key`.")))
+        }
     }
 }

@@ -54,27 +54,18 @@ pub async fn load(cx: &Reader, offset: u64, page: u64) -> Result<Digest> {
     let census = Census::take(cx, &outline, |_| true).await?;
     let shown = |mark: Mark| cx.is_owner() && outline.shows(cx, &mark);
 
-    let mut goals: Vec<_> = outline
-        .all_goals()
-        .filter(|it| it.status == GoalStatus::Active && shown(it.mark()))
-        .collect();
+    let mut goals: Vec<_> =
+        outline.all_goals().filter(|it| it.status == GoalStatus::Active && shown(it.mark())).collect();
     goals.sort_by_key(|goal| (goal.priority.rank(), goal.target_date.is_none(), goal.target_date));
     let live = || outline.all_projects().filter(|project| outline.is_live(project));
     let in_use = live().filter(|it| it.goal_id.is_some() || census.of([*it]).open() > 0);
-    let mut projects: Vec<_> =
-        in_use.filter(|project| shown(outline.project_mark(project))).collect();
-    projects.sort_by_key(|project| {
-        (project.priority.rank(), project.target_date.is_none(), project.target_date)
-    });
+    let mut projects: Vec<_> = in_use.filter(|project| shown(outline.project_mark(project))).collect();
+    projects.sort_by_key(|project| (project.priority.rank(), project.target_date.is_none(), project.target_date));
 
     let counts = census.of(live());
-    let overdue =
-        outline.open_tasks(cx).filter(Column::DueDate.lt(cx.today())).count(&cx.db()).await?;
-    let tasks = outline
-        .open_tasks(cx)
-        .order_by_asc(tier(cx))
-        .order_by_asc(Column::Urgency)
-        .order_by_asc(Column::Number);
+    let overdue = outline.open_tasks(cx).filter(Column::DueDate.lt(cx.today())).count(&cx.db()).await?;
+    let tasks =
+        outline.open_tasks(cx).order_by_asc(tier(cx)).order_by_asc(Column::Urgency).order_by_asc(Column::Number);
     let tasks = tasks.offset(offset).limit(page).all(&cx.db()).await?;
     Ok(Digest {
         totals: Totals {
@@ -84,15 +75,9 @@ pub async fn load(cx: &Reader, offset: u64, page: u64) -> Result<Digest> {
             blocked: counts.blocked,
             overdue,
         },
-        next_cursor: Some(offset + page)
-            .filter(|next| (*next as i64) < counts.open())
-            .map(|next| next.to_string()),
+        next_cursor: Some(offset + page).filter(|next| (*next as i64) < counts.open()).map(|next| next.to_string()),
         withheld: withheld(cx, &outline).await?,
-        goals: goals
-            .iter()
-            .take(MOST_GOALS_OR_PROJECTS)
-            .map(|it| GoalView::new(cx, &outline, &census, it))
-            .collect(),
+        goals: goals.iter().take(MOST_GOALS_OR_PROJECTS).map(|it| GoalView::new(cx, &outline, &census, it)).collect(),
         projects: projects
             .iter()
             .take(MOST_GOALS_OR_PROJECTS)
@@ -104,13 +89,8 @@ pub async fn load(cx: &Reader, offset: u64, page: u64) -> Result<Digest> {
 
 /// Blocked or overdue, then due within a week, then the rest.
 fn tier(cx: &Reader) -> Expr {
-    let in_trouble = Condition::any()
-        .add(Column::Status.eq(TaskStatus::Blocked))
-        .add(Column::DueDate.lt(cx.today()));
-    Expr::case(in_trouble, 0)
-        .case(Column::DueDate.lte(cx.today() + TimeDelta::days(7)), 1)
-        .finally(2)
-        .into()
+    let in_trouble = Condition::any().add(Column::Status.eq(TaskStatus::Blocked)).add(Column::DueDate.lt(cx.today()));
+    Expr::case(in_trouble, 0).case(Column::DueDate.lte(cx.today() + TimeDelta::days(7)), 1).finally(2).into()
 }
 
 async fn withheld(cx: &Reader, outline: &Outline) -> Result<Option<Withheld>> {
@@ -121,32 +101,17 @@ async fn withheld(cx: &Reader, outline: &Outline) -> Result<Option<Withheld>> {
     let mut ids: Vec<String> = Vec::new();
     let open = cx.find::<Task>().filter(Column::Urgency.is_not_null());
     if cx.is_owner() {
-        let goals = outline
-            .all_goals()
-            .filter(|goal| goal.status == GoalStatus::Active && hidden(goal.mark()));
+        let goals = outline.all_goals().filter(|goal| goal.status == GoalStatus::Active && hidden(goal.mark()));
         ids.extend(goals.map(|goal| goal.id.to_string()));
-        let projects = outline
-            .all_projects()
-            .filter(|it| outline.is_live(it) && hidden(outline.project_mark(it)));
+        let projects = outline.all_projects().filter(|it| outline.is_live(it) && hidden(outline.project_mark(it)));
         ids.extend(projects.map(|project| project.id.to_string()));
-        let unconfirmed = open
-            .filter(Column::Unconfirmed.is_not_null())
-            .order_by_asc(Column::Id)
-            .all(&cx.db())
-            .await?;
+        let unconfirmed = open.filter(Column::Unconfirmed.is_not_null()).order_by_asc(Column::Id).all(&cx.db()).await?;
         ids.extend(unconfirmed.iter().map(|task| task.id.to_string()));
     } else {
         let theirs = open.filter(Column::AssigneeId.eq(&cx.actor.contact_id)).all(&cx.db()).await?;
-        let may_know = |task: &&Task| {
-            outline.is_confirmed(task) && outline.task_mark(task).admits(&cx.actor.contact_id)
-        };
-        ids.extend(
-            theirs
-                .iter()
-                .filter(may_know)
-                .filter(|task| hidden(outline.task_mark(task)))
-                .map(Task::reference),
-        );
+        let may_know =
+            |task: &&Task| outline.is_confirmed(task) && outline.task_mark(task).admits(&cx.actor.contact_id);
+        ids.extend(theirs.iter().filter(may_know).filter(|task| hidden(outline.task_mark(task))).map(Task::reference));
     }
     let count = ids.len();
     ids.truncate(MOST_WITHHELD_IDS);

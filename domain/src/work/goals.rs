@@ -8,9 +8,7 @@ use crate::time::Day;
 use crate::trust::{Circle, Mark, Taint};
 use crate::values::{List, Patch, Percent, Prose, Title};
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "goals")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -60,18 +58,11 @@ pub struct Milestone {
 
 impl Goal {
     pub fn mark(&self) -> Mark {
-        Mark::confidential(self.confidential_to.as_deref().cloned())
-            .with(&Mark::of_record(&self.unconfirmed))
+        Mark::confidential(self.confidential_to.as_deref().cloned()).with(&Mark::of_record(&self.unconfirmed))
     }
 
     fn words(&self) -> impl PartialEq {
-        (
-            &self.name,
-            &self.description,
-            &self.status_reason,
-            self.milestones.len(),
-            &self.confidential_to,
-        )
+        (&self.name, &self.description, &self.status_reason, self.milestones.len(), &self.confidential_to)
     }
 }
 
@@ -150,17 +141,14 @@ pub async fn patched(cx: &Reader, patch: GoalPatch) -> Result<(Goal, Goal)> {
     }
     patch.status_reason.write(&mut goal.status_reason);
     if let Some(percent) = patch.completion_percentage.given() {
-        (goal.completion_percentage, goal.reported_at) =
-            (percent.map_or(0, i32::from), percent.map(|_| cx.now));
+        (goal.completion_percentage, goal.reported_at) = (percent.map_or(0, i32::from), percent.map(|_| cx.now));
     } else if old.status == GoalStatus::Achieved && goal.status != old.status {
         (goal.completion_percentage, goal.reported_at) = (0, None);
     }
     if goal.status == GoalStatus::Achieved {
         goal.completion_percentage = 100;
     }
-    goal.milestones.extend(
-        patch.milestone_reached.map(|name| Milestone { name: name.into(), reached_at: cx.now }),
-    );
+    goal.milestones.extend(patch.milestone_reached.map(|name| Milestone { name: name.into(), reached_at: cx.now }));
     if let Some(people) = patch.confidential_to.given() {
         goal.confidential_to = circle(cx, people).await?;
     }
@@ -172,17 +160,13 @@ pub async fn patched(cx: &Reader, patch: GoalPatch) -> Result<(Goal, Goal)> {
 
 pub async fn update(cx: &Writer, old: &Goal, goal: Goal) -> Result<Goal> {
     let goal = cx.update(old, goal).await?;
-    if goal.status == GoalStatus::Active
-        && (old.status != goal.status || old.description != goal.description)
-    {
+    if goal.status == GoalStatus::Active && (old.status != goal.status || old.description != goal.description) {
         agenda::raise(cx, Matter::Goal, goal.id.as_str()).await?;
     }
     if goal.status != old.status {
         super::update::suspension_changed(cx).await?;
     }
-    if goal.milestones.len() > old.milestones.len()
-        || (goal.achieved_at.is_some() && old.achieved_at.is_none())
-    {
+    if goal.milestones.len() > old.milestones.len() || (goal.achieved_at.is_some() && old.achieved_at.is_none()) {
         crate::briefing::milestone_reached(cx).await?;
     }
     Ok(goal)

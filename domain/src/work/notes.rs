@@ -5,9 +5,7 @@ use crate::agenda::{self, Matter};
 use crate::prelude::*;
 use crate::trust::{Role, Taint};
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "task_notes")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -38,8 +36,7 @@ pub(crate) async fn add(cx: &Writer, outline: &Outline, task: &Task, text: Strin
         agenda::raise(cx, Matter::Answer, task.id.as_str()).await?;
     }
     let unconfirmed = cx.actor.taint(&None, outline.circle(&task.project_id).as_ref());
-    cx.create(Note { task_id: task.id.clone(), author, text, unconfirmed, ..Default::default() })
-        .await
+    cx.create(Note { task_id: task.id.clone(), author, text, unconfirmed, ..Default::default() }).await
 }
 
 /// The owner's answer about a task. It stays on the task, and the model acts on it shortly.

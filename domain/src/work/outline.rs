@@ -24,9 +24,7 @@ impl Outline {
         Ok(Self {
             goals: goals.into_iter().map(|goal| (goal.id.clone(), goal)).collect(),
             projects: projects.into_iter().map(|project| (project.id.clone(), project)).collect(),
-            guarded: cx.actor.is_model()
-                && cx.actor.is_own_initiative()
-                && cx.actor.approval_id.is_none(),
+            guarded: cx.actor.is_model() && cx.actor.is_own_initiative() && cx.actor.approval_id.is_none(),
         })
     }
 
@@ -82,8 +80,7 @@ impl Outline {
 
     /// Neither the task nor its project waits for the owner's confirmation.
     pub fn is_confirmed(&self, task: &Task) -> bool {
-        task.unconfirmed.is_none()
-            && self.project_of(task).is_none_or(|project| project.unconfirmed.is_none())
+        task.unconfirmed.is_none() && self.project_of(task).is_none_or(|project| project.unconfirmed.is_none())
     }
 
     /// Neither the project nor its goal is finished, paused or on hold.
@@ -93,11 +90,16 @@ impl Outline {
     }
 
     pub fn is_suspended(&self, task: &Task) -> bool {
-        self.project_of(task).is_some_and(|project| {
+        self.is_on_hold(&task.project_id)
+    }
+
+    /// The project or its goal is paused, on hold or cancelled.
+    pub fn is_on_hold(&self, id: &ProjectId) -> bool {
+        self.projects.get(id).is_some_and(|project| {
             matches!(project.status, ProjectStatus::OnHold | ProjectStatus::Cancelled)
-                || self.goal_of(project).is_some_and(|it| {
-                    matches!(it.status, GoalStatus::Paused | GoalStatus::Cancelled)
-                })
+                || self
+                    .goal_of(project)
+                    .is_some_and(|it| matches!(it.status, GoalStatus::Paused | GoalStatus::Cancelled))
         })
     }
 
@@ -110,14 +112,9 @@ impl Outline {
         self.projects.values()
     }
 
-    pub fn projects_of<'a>(
-        &'a self,
-        cx: &'a Reader,
-        goal: &'a GoalId,
-    ) -> impl Iterator<Item = &'a Project> {
-        self.all_projects().filter(move |it| {
-            it.goal_id.as_ref() == Some(goal) && self.shows(cx, &self.project_mark(it))
-        })
+    pub fn projects_of<'a>(&'a self, cx: &'a Reader, goal: &'a GoalId) -> impl Iterator<Item = &'a Project> {
+        self.all_projects()
+            .filter(move |it| it.goal_id.as_ref() == Some(goal) && self.shows(cx, &self.project_mark(it)))
     }
 
     pub fn goal(&self, cx: &Reader, id: &GoalId) -> Result<&Goal> {
@@ -126,8 +123,7 @@ impl Outline {
     }
 
     pub fn project(&self, cx: &Reader, id: &ProjectId) -> Result<&Project> {
-        let project =
-            self.projects.get(id).filter(|project| self.shows(cx, &self.project_mark(project)));
+        let project = self.projects.get(id).filter(|project| self.shows(cx, &self.project_mark(project)));
         project
             .inspect(|project| cx.observe(&self.project_mark(project)))
             .ok_or_else(|| Error::not_found("project", id))
@@ -140,30 +136,23 @@ impl Outline {
     }
 
     pub fn shows_task(&self, cx: &Reader, task: &Task) -> bool {
-        let theirs =
-            task.assignee_id.as_ref() == Some(&cx.actor.contact_id) && self.is_confirmed(task);
+        let theirs = task.assignee_id.as_ref() == Some(&cx.actor.contact_id) && self.is_confirmed(task);
         (cx.is_owner() || theirs) && self.shows(cx, &self.task_mark(task))
     }
 
     pub async fn task(&self, cx: &Reader, reference: &TaskRef) -> Result<Task> {
         let task = cx.find::<Task>().filter(reference.condition()).one(&cx.db()).await?;
-        let task = task
-            .filter(|task| self.shows_task(cx, task))
-            .ok_or_else(|| Error::not_found("task", &reference.0))?;
+        let task =
+            task.filter(|task| self.shows_task(cx, task)).ok_or_else(|| Error::not_found("task", &reference.0))?;
         cx.observe(&self.task_mark(&task));
         Ok(task)
     }
 
     /// The tasks that the actor may see, in the projects that `wanted` accepts.
-    pub(crate) fn tasks(
-        &self,
-        cx: &Reader,
-        wanted: impl Fn(&Project) -> bool,
-    ) -> Select<task::Entity> {
+    pub(crate) fn tasks(&self, cx: &Reader, wanted: impl Fn(&Project) -> bool) -> Select<task::Entity> {
         let confirmed_only = self.guarded || !cx.is_owner();
-        let shown = |it: &Project| {
-            self.shows(cx, &self.project_mark(it)) && (cx.is_owner() || it.unconfirmed.is_none())
-        };
+        let shown =
+            |it: &Project| self.shows(cx, &self.project_mark(it)) && (cx.is_owner() || it.unconfirmed.is_none());
         let (kept, left_out): (Vec<_>, Vec<_>) =
             self.all_projects().partition(|project| wanted(project) && shown(project));
         let projects = match kept.len() < left_out.len() {
@@ -173,9 +162,7 @@ impl Outline {
         let visible = Condition::all()
             .add(projects)
             .add_option(confirmed_only.then(|| task::Column::Unconfirmed.is_null()))
-            .add_option(
-                (!cx.is_owner()).then(|| task::Column::AssigneeId.eq(&cx.actor.contact_id)),
-            );
+            .add_option((!cx.is_owner()).then(|| task::Column::AssigneeId.eq(&cx.actor.contact_id)));
         cx.find::<Task>().filter(visible)
     }
 
@@ -192,9 +179,7 @@ impl Outline {
                 LinkKind::Goal => self.goal(cx, &id.as_str().into())?.id.to_string(),
                 LinkKind::Project => self.project(cx, &id.as_str().into())?.id.to_string(),
                 LinkKind::Task => self.task(cx, &TaskRef(id.clone())).await?.id.to_string(),
-                LinkKind::Person => {
-                    crate::people::get(cx, &id.as_str().into()).await?.id.to_string()
-                }
+                LinkKind::Person => crate::people::get(cx, &id.as_str().into()).await?.id.to_string(),
             };
             resolved.push(Link { kind: *kind, id });
         }

@@ -59,15 +59,10 @@ impl AddAssign for Counts {
 pub struct Census(HashMap<ProjectId, Counts>);
 
 impl Census {
-    pub async fn take(
-        cx: &Reader,
-        outline: &Outline,
-        wanted: impl Fn(&Project) -> bool,
-    ) -> Result<Self> {
+    pub async fn take(cx: &Reader, outline: &Outline, wanted: impl Fn(&Project) -> bool) -> Result<Self> {
         use task::Column::{ProjectId, Status, UpdatedAt};
         let groups = outline.tasks(cx, wanted).select_only().columns([ProjectId, Status]);
-        let groups =
-            groups.expr(Status.count()).expr(UpdatedAt.max()).group_by(ProjectId).group_by(Status);
+        let groups = groups.expr(Status.count()).expr(UpdatedAt.max()).group_by(ProjectId).group_by(Status);
         let mut projects: HashMap<_, Counts> = HashMap::new();
         for (project, status, total, last_change) in
             groups.into_tuple::<(_, TaskStatus, i64, _)>().all(&cx.db()).await?
@@ -87,26 +82,19 @@ impl Census {
 
     pub fn of<'a>(&self, projects: impl IntoIterator<Item = &'a Project>) -> Counts {
         let mut sum = Counts::default();
-        projects
-            .into_iter()
-            .filter_map(|project| self.0.get(&project.id))
-            .for_each(|counts| sum += *counts);
+        projects.into_iter().filter_map(|project| self.0.get(&project.id)).for_each(|counts| sum += *counts);
         sum
     }
 
     /// A cancelled project's tasks will never be done, so they do not hold the goal's figure down.
     pub fn of_goal(&self, outline: &Outline, goal: &Goal) -> Counts {
-        self.of(outline.all_projects().filter(|it| {
-            it.goal_id.as_ref() == Some(&goal.id) && it.status != ProjectStatus::Cancelled
-        }))
+        self.of(outline
+            .all_projects()
+            .filter(|it| it.goal_id.as_ref() == Some(&goal.id) && it.status != ProjectStatus::Cancelled))
     }
 
     pub fn project_progress(&self, project: &Project) -> Progress {
-        self.of([project]).progress(
-            project.progress,
-            project.reported_at,
-            project.status == ProjectStatus::Completed,
-        )
+        self.of([project]).progress(project.progress, project.reported_at, project.status == ProjectStatus::Completed)
     }
 
     pub fn goal_progress(&self, outline: &Outline, goal: &Goal) -> Progress {

@@ -8,9 +8,7 @@ use crate::time::Day;
 use crate::trust::{Circle, Taint};
 use crate::values::{Patch, Percent, Prose, Title};
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "projects")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -104,16 +102,10 @@ pub async fn create(cx: &Writer, new: NewProject) -> Result<Project> {
 }
 
 /// The project as it is, and as the patch would leave it.
-pub async fn patched(
-    cx: &Reader,
-    outline: &Outline,
-    patch: ProjectPatch,
-) -> Result<(Project, Project)> {
+pub async fn patched(cx: &Reader, outline: &Outline, patch: ProjectPatch) -> Result<(Project, Project)> {
     let old = outline.project(cx, &patch.project_id)?.clone();
     if old.goal_id.is_none() {
-        return Err(Error::invalid(
-            "The Inbox cannot be changed. Move its tasks to a project instead.",
-        ));
+        return Err(Error::invalid("The Inbox cannot be changed. Move its tasks to a project instead."));
     }
     let mut project = old.clone();
     patch.name.replace("name", &mut project.name)?;
@@ -122,8 +114,7 @@ pub async fn patched(
     patch.target_date.apply(&mut project.target_date);
     patch.priority.reset(&mut project.priority);
     if let Some(percent) = patch.progress.given() {
-        (project.progress, project.reported_at) =
-            (percent.map_or(0, i32::from), percent.map(|_| cx.now));
+        (project.progress, project.reported_at) = (percent.map_or(0, i32::from), percent.map(|_| cx.now));
     }
     if let Some(goal_id) = patch.goal_id {
         project.goal_id = Some(outline.goal(cx, &goal_id)?.id.clone());
@@ -132,8 +123,7 @@ pub async fn patched(
         project.confidential_to = circle(cx, people).await?;
     }
     if (&project.name, &project.description) != (&old.name, &old.description) {
-        project.unconfirmed =
-            cx.actor.taint(&old.unconfirmed, outline.circle_of(&project).as_ref());
+        project.unconfirmed = cx.actor.taint(&old.unconfirmed, outline.circle_of(&project).as_ref());
     }
     Ok((old, project))
 }

@@ -6,9 +6,7 @@ use crate::prelude::*;
 use crate::text::fold;
 use crate::trust::Taint;
 
-#[derive(
-    Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
 #[sea_orm(table_name = "tasks")]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
@@ -32,6 +30,11 @@ pub struct Model {
     pub estimate_days: Option<f64>,
     pub dependencies: Stored<Vec<TaskId>>,
     pub promised_to: Option<String>,
+    pub repeat: Option<String>,
+    /// The date that the rhythm counts from.
+    pub repeats_from: Option<NaiveDate>,
+    /// The next occurrence, once there is one.
+    pub next_task_id: Option<TaskId>,
     pub source: Option<String>,
     /// Its key in the system that it was imported from.
     pub source_key: Option<String>,
@@ -57,8 +60,7 @@ record!(Task, "task", {
     fn index(&mut self) {
         const BEYOND_ANY_DATE: i64 = 10_000_000;
         let folded = |text: &Option<String>| fold(text.as_deref().unwrap_or_default());
-        self.search_text =
-            [fold(&self.title), folded(&self.description), folded(&self.source_key)].join(" ");
+        self.search_text = [fold(&self.title), folded(&self.description), folded(&self.source_key)].join(" ");
         self.assignee_text = spaced(self.assignee.as_deref().unwrap_or_default());
         self.stage_text = folded(&self.stage);
         let due = self.due_date.map_or(BEYOND_ANY_DATE - 1, |date| date.num_days_from_ce().into());
@@ -110,6 +112,10 @@ impl Task {
         !matches!(self.status, TaskStatus::Completed | TaskStatus::Cancelled)
     }
 
+    pub(crate) fn is_imported(&self) -> bool {
+        self.source.as_deref().is_some_and(|source| ["jira", "asana", "planner", "trello", "sheet"].contains(&source))
+    }
+
     pub fn is_overdue(&self, today: NaiveDate) -> bool {
         self.is_open() && self.due_date.is_some_and(|due| due < today)
     }
@@ -135,15 +141,13 @@ impl Task {
 pub struct TaskRef(pub String);
 
 impl TaskRef {
+    pub(crate) fn number(&self) -> Option<i64> {
+        let rest = self.0.trim().strip_prefix(['T', 't'])?;
+        rest.strip_prefix(['-', '‑', '–']).unwrap_or(rest).parse().ok()
+    }
+
     pub(super) fn condition(&self) -> sea_orm::sea_query::Expr {
-        let text = self.0.trim();
-        let digits = text
-            .strip_prefix(['T', 't'])
-            .map(|rest| rest.strip_prefix(['-', '‑', '–']).unwrap_or(rest));
-        match digits.and_then(|digits| digits.parse::<i64>().ok()) {
-            Some(number) => Column::Number.eq(number),
-            None => Column::Id.eq(text),
-        }
+        self.number().map_or_else(|| Column::Id.eq(self.0.trim()), |number| Column::Number.eq(number))
     }
 }
 

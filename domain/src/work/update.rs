@@ -1,11 +1,14 @@
 //! Changing a task.
 
+use super::repeat::{self, Repeat};
 use super::task::Estimate;
 use super::{Outline, Priority, Task, TaskRef, TaskStatus, assignees, dependencies, notes};
 use crate::agenda::{self, Matter};
 use crate::approvals::escalations;
-use crate::memory;
+use crate::chasing;
+use crate::memory::{self, MemoryKind};
 use crate::prelude::*;
+use crate::schedules::{self, follow_ups};
 use crate::time::Day;
 use crate::trust::{narrower, widens};
 use crate::values::{Label, Link, List, Patch, Prose, Title};
@@ -35,7 +38,9 @@ pub struct TaskPatch {
     #[serde(default)]
     pub stage: Patch<Label>,
     pub project_id: Option<ProjectId>,
-    /// Required with status blocked.
+    #[serde(default)]
+    pub repeat: Patch<Repeat>,
+    /// Required with status blocked; clears itself after.
     #[serde(default)]
     pub blocked_reason: Patch<Prose>,
     #[serde(default)]
@@ -65,28 +70,17 @@ impl Revision {
             ..old.clone()
         };
         *new == progress_only
-            && (old.status == new.status
-                || ![old.status, new.status].contains(&TaskStatus::Cancelled))
+            && (old.status == new.status || ![old.status, new.status].contains(&TaskStatus::Cancelled))
     }
 
     pub fn widens_confidentiality(&self, outline: &Outline) -> bool {
-        widens(
-            outline.circle(&self.old.project_id).as_ref(),
-            outline.circle(&self.new.project_id).as_ref(),
-        )
+        widens(outline.circle(&self.old.project_id).as_ref(), outline.circle(&self.new.project_id).as_ref())
     }
 }
 
 /// All that someone could be told or handed by way of this task.
 fn words(task: &Task) -> impl PartialEq {
-    (
-        &task.title,
-        &task.description,
-        &task.assignee,
-        &task.stage,
-        &task.blocked_reason,
-        &task.outcome,
-    )
+    (&task.title, &task.description, &task.assignee, &task.stage, &task.blocked_reason, &task.outcome)
 }
 
 pub async fn revise(cx: &Reader, outline: &Outline, patch: TaskPatch) -> Result<Revision> {
@@ -101,6 +95,9 @@ pub async fn revise(cx: &Reader, outline: &Outline, patch: TaskPatch) -> Result<
     if let Some(date) = patch.due_date.given() {
         task.set_due_date(date.map(Into::into));
     }
+    if let Some(rhythm) = patch.repeat.given() {
+        repeat::set(cx, &mut task, rhythm)?;
+    }
     if let Some(id) = &patch.project_id {
         task.project_id = outline.project(cx, id)?.id.clone();
     }
@@ -111,8 +108,7 @@ pub async fn revise(cx: &Reader, outline: &Outline, patch: TaskPatch) -> Result<
         assignees::check_may_know(cx, outline, &task)?;
     }
     if let Some(references) = patch.dependencies.given() {
-        task.dependencies =
-            Stored(dependencies::resolve(cx, outline, &references.unwrap_or_default().0).await?);
+        task.dependencies = Stored(dependencies::resolve(cx, outline, &references.unwrap_or_default().0).await?);
         dependencies::refuse_loop(cx, outline, &task).await?;
     }
 
@@ -126,20 +122,14 @@ pub async fn revise(cx: &Reader, outline: &Outline, patch: TaskPatch) -> Result<
         }
         (TaskStatus::Blocked, Some(_)) => {}
         (_, Some(_)) => return Err(Error::invalid("`blockedReason` goes with status `blocked`.")),
-        (TaskStatus::Completed, None) if old.status != status => {
-            dependencies::refuse_open(cx, outline, &task).await?
-        }
+        (TaskStatus::Completed, None) if old.status != status => dependencies::refuse_open(cx, outline, &task).await?,
         _ => {}
     }
 
     // A reason that lapses with its status is no new word.
-    let compared = Task {
-        blocked_reason: task.blocked_reason.clone().or(old.blocked_reason.clone()),
-        ..task.clone()
-    };
+    let compared = Task { blocked_reason: task.blocked_reason.clone().or(old.blocked_reason.clone()), ..task.clone() };
     if words(&compared) != words(&old) {
-        task.unconfirmed =
-            cx.actor.taint(&old.unconfirmed, outline.circle(&task.project_id).as_ref());
+        task.unconfirmed = cx.actor.taint(&old.unconfirmed, outline.circle(&task.project_id).as_ref());
     }
     Ok(Revision { old, new: task, note: Prose::filled(patch.note) })
 }
@@ -149,7 +139,15 @@ pub async fn apply(cx: &Writer, outline: &Outline, revision: Revision) -> Result
     if let Some(text) = revision.note {
         notes::add(cx, outline, &task, text).await?;
     }
-    Ok(task)
+    if task.is_open() && task.assignee_id.as_ref() == Some(&cx.actor.contact_id) && !cx.is_owner() {
+        chasing::state::note(cx, &task, |chase| chase.unanswered = 0).await?;
+        follow_ups::heard_from(cx, Some(&task.id)).await?;
+    }
+    if task.status == TaskStatus::Completed && !outline.is_suspended(&task) {
+        repeat::carry_on(cx, task).await
+    } else {
+        Ok(task)
+    }
 }
 
 /// Stores a changed task, with what follows from its new status.
@@ -157,9 +155,14 @@ pub(crate) async fn save(cx: &Writer, old: &Task, task: Task) -> Result<Task> {
     let task = cx.update(old, task).await?;
     if task.status == TaskStatus::Blocked && task.blocked_reason != old.blocked_reason {
         agenda::raise(cx, Matter::Blocker, task.id.as_str()).await?;
+        escalations::reason_changed(cx, &task.id).await?;
     }
     if old.status == TaskStatus::Blocked && task.status != old.status {
         escalations::blocker_gone(cx, &task.id).await?;
+    }
+    if old.is_open() && !task.is_open() {
+        follow_ups::task_finished(cx, &task.id).await?;
+        chasing::state::forget(cx, &task.id).await?;
     }
     Ok(task)
 }
@@ -179,22 +182,17 @@ pub async fn block(cx: &Writer, id: &TaskId, reason: String) -> Result<()> {
 }
 
 /// The positions of `patches`, with each task after those of its dependencies that the batch also changes.
-pub async fn dependency_order(
-    cx: &Reader,
-    outline: &Outline,
-    patches: &[Option<&TaskPatch>],
-) -> Result<Vec<usize>> {
+pub async fn dependency_order(cx: &Reader, outline: &Outline, patches: &[Option<&TaskPatch>]) -> Result<Vec<usize>> {
     let mut entries = Vec::new();
     for patch in patches {
         let mut entry = None;
         if let Some(patch) = patch.filter(|_| patches.len() > 1)
             && let Ok(mut task) = Error::sort(outline.task(cx, &patch.task_id).await)?
         {
-            if let Patch::Set(List(references)) = &patch.dependencies {
-                task.dependencies = Stored(
-                    Error::sort(dependencies::resolve(cx, outline, references).await)?
-                        .unwrap_or_default(),
-                );
+            if let Some(references) = patch.dependencies.clone().given() {
+                let references = references.unwrap_or_default().0;
+                task.dependencies =
+                    Stored(Error::sort(dependencies::resolve(cx, outline, &references).await)?.unwrap_or_default());
             }
             entry = Some(task);
         }
@@ -206,26 +204,20 @@ pub async fn dependency_order(
     };
     let needs = |at: &usize| (0..entries.len()).filter(|other| comes_first(*other, *at)).collect();
     // With a loop the order is moot: the entry that closes it will be refused.
-    Ok(dependencies::in_order(0..entries.len(), needs)
-        .unwrap_or_else(|_| (0..entries.len()).collect()))
+    Ok(dependencies::in_order(0..entries.len(), needs).unwrap_or_else(|_| (0..entries.len()).collect()))
 }
 
 /// Keeps what was learned from finishing these tasks, as one memory linked to them all.
-pub async fn learn(
-    cx: &Writer,
-    outline: &Outline,
-    tasks: &[Task],
-    learnings: String,
-) -> Result<()> {
-    let readers = tasks
-        .iter()
-        .fold(None, |all, task| narrower(all.as_ref(), outline.circle(&task.project_id).as_ref()));
+pub async fn learn(cx: &Writer, outline: &Outline, tasks: &[Task], learnings: String) -> Result<()> {
+    let readers =
+        tasks.iter().fold(None, |all, task| narrower(all.as_ref(), outline.circle(&task.project_id).as_ref()));
     let links = tasks.iter().map(|task| Link::task(&task.id)).collect();
-    memory::learn(cx, learnings, links, readers.as_ref()).await.map(drop)
+    memory::keep(cx, MemoryKind::Learning, learnings, links, readers.as_ref()).await.map(drop)
 }
 
-/// Sends and approvals that were held under paused work look again.
+/// Sends, schedules and approvals that were held under paused work look again.
 pub(super) async fn suspension_changed(cx: &Writer) -> Result<()> {
     crate::conversations::outbox::look_again(cx).await?;
+    schedules::look_again(cx).await?;
     crate::approvals::upkeep::look_again(cx).await
 }

@@ -12,8 +12,7 @@ const FULL_NAMES: &str = "fullname displayname contactname name contact contactp
     customername clientname ansprechpartner nomcomplet nom nombrecompleto nombre";
 const GIVEN_NAMES: &str = "firstname givenname forename first vorname prenom";
 const MIDDLE_NAMES: &str = "middlename additionalname";
-const FAMILY_NAMES: &str =
-    "lastname familyname surname last nachname nomdefamille apellidos apellido";
+const FAMILY_NAMES: &str = "lastname familyname surname last nachname nomdefamille apellidos apellido";
 const ORGANIZATIONS: &str = "organizationname organization1name company companyname organization \
     organisation firma unternehmen societe entreprise empresa organizacion";
 const JOB_TITLES: &str = "jobtitle organizationtitle organization1title position role title \
@@ -79,9 +78,8 @@ impl ContactColumns {
             (Field::Organization, header.find(ORGANIZATIONS)),
             (Field::JobTitle, header.find(JOB_TITLES)),
         ];
-        let mut found: Vec<(Field, Heading)> = (single.into_iter())
-            .filter_map(|(field, heading)| Some((field, heading?.clone())))
-            .collect();
+        let mut found: Vec<(Field, Heading)> =
+            (single.into_iter()).filter_map(|(field, heading)| Some((field, heading?.clone()))).collect();
         for heading in header.headings() {
             if EMAIL.is_match(&heading.stem) {
                 found.push((Field::Email, heading.clone()));

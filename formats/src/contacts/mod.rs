@@ -44,13 +44,7 @@ impl Draft {
             report.skip(place, "it has neither a name nor a valid email address");
             return None;
         };
-        Some(ContactRow {
-            name,
-            emails,
-            phones,
-            organization,
-            job_title: one_line(&self.job_title),
-        })
+        Some(ContactRow { name, emails, phones, organization, job_title: one_line(&self.job_title) })
     }
 }
 

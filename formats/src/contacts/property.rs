@@ -23,8 +23,7 @@ pub(super) fn properties(bytes: &[u8]) -> impl Iterator<Item = Property> {
     std::iter::from_fn(move || {
         loop {
             let (number, first) = lines.next()?;
-            let soft_breaks =
-                Property::parse(number, first).is_some_and(|p| p.is_quoted_printable());
+            let soft_breaks = Property::parse(number, first).is_some_and(|p| p.is_quoted_printable());
             let mut whole = first.to_vec();
             loop {
                 if soft_breaks && whole.ends_with(b"=") {

@@ -6,10 +6,7 @@ use crate::report::Report;
 use crate::table::Table;
 use crate::{Import, ReadError, Records};
 
-pub(crate) fn read(
-    tables: &[Table<'_, ContactColumns>],
-    mut report: Report,
-) -> Result<Import, ReadError> {
+pub(crate) fn read(tables: &[Table<'_, ContactColumns>], mut report: Report) -> Result<Import, ReadError> {
     let source = tables.first().ok_or(ReadError::NoTable)?.columns.source;
     let mut contacts = Vec::new();
     for Table { columns, rows } in tables {

@@ -82,8 +82,7 @@ impl Layout {
 pub(super) fn is_footer(row: &Row) -> bool {
     let mut values = row.values();
     let first = values.next().unwrap_or_default();
-    let is_total =
-        TOTAL.is_match(&fold(first)) && values.all(|value| !value.starts_with(char::is_alphabetic));
+    let is_total = TOTAL.is_match(&fold(first)) && values.all(|value| !value.starts_with(char::is_alphabetic));
     is_total || (row.cells.len() == 1 && NOTE.is_match(first))
 }
 

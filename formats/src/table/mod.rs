@@ -61,8 +61,7 @@ fn read_sheets(sheets: &[Sheet], options: &Options) -> Result<Import, ReadError>
 }
 
 fn layouts(sheets: &[Sheet]) -> Vec<Option<Layout>> {
-    let mut layouts: Vec<_> =
-        sheets.iter().map(|sheet| Layout::find(&sheet.rows).filter(|_| !sheet.hidden)).collect();
+    let mut layouts: Vec<_> = sheets.iter().map(|sheet| Layout::find(&sheet.rows).filter(|_| !sheet.hidden)).collect();
     // Beside a real table, a lone word such as "Tasks" is the title of a cover sheet.
     if layouts.iter().flatten().any(|layout| layout.named_columns > 1) {
         for layout in &mut layouts {
@@ -84,11 +83,7 @@ fn record_rows<'a>(
     }
     let mut rows = Vec::new();
     for row in sheet.rows[header_index + 1..].iter().filter(|row| !row.repeats(header)) {
-        let place = if name_the_sheet {
-            Place::SheetLine(&sheet.name, row.line)
-        } else {
-            Place::Line(row.line)
-        };
+        let place = if name_the_sheet { Place::SheetLine(&sheet.name, row.line) } else { Place::Line(row.line) };
         if layout::is_footer(row) {
             report.skip(place, "it is a total or a note");
         } else {

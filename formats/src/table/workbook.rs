@@ -40,11 +40,7 @@ fn read_sheets(bytes: &[u8]) -> Result<Vec<Sheet>, ReadError> {
     Ok(sheets)
 }
 
-fn read_rows(
-    workbook: &mut Workbook<'_>,
-    sheet: &str,
-    budget: &mut Budget,
-) -> Result<Vec<Row>, ReadError> {
+fn read_rows(workbook: &mut Workbook<'_>, sheet: &str, budget: &mut Budget) -> Result<Vec<Row>, ReadError> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
@@ -78,9 +74,7 @@ fn text_of(value: &DataRef<'_>) -> String {
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::SharedString(text) => (*text).to_owned(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.clone()
-        }
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::DateTime(moment) => date_or_hours(moment),
         DataRef::Error(error) => error.to_string(),
     }

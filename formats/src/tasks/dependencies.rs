@@ -12,8 +12,7 @@ const MOST_PIECES_IN_A_TITLE: usize = 5;
 
 pub(super) fn link(drafts: Vec<Draft<'_>>, report: &mut Report) -> Vec<TaskRow> {
     let index = Index::new(&drafts);
-    let mut blockers: Vec<Vec<usize>> =
-        drafts.iter().map(|draft| index.blockers_of(draft, report)).collect();
+    let mut blockers: Vec<Vec<usize>> = drafts.iter().map(|draft| index.blockers_of(draft, report)).collect();
     for (task, blocker) in break_cycles(&mut blockers) {
         let title = excerpt(&drafts[blocker].task.title);
         let problem = format!("the dependency on \"{title}\" is circular, so it was left out");

@@ -34,9 +34,7 @@ impl Unit {
         if source == "jira" && folded == "originalestimate" {
             return Self(SECOND);
         }
-        let named = plain(heading)
-            .split(|c: char| !c.is_alphabetic())
-            .find_map(|word| look_up(word, &UNITS));
+        let named = plain(heading).split(|c: char| !c.is_alphabetic()).find_map(|word| look_up(word, &UNITS));
         Self(named.unwrap_or(if folded.ends_with("hours") { HOUR } else { DAY }))
     }
 
@@ -49,9 +47,7 @@ impl Unit {
         let text = text.replace(',', ".");
         let seconds = match (text.parse::<f64>(), text.split_once(':')) {
             (Ok(number), _) => number * self.0,
-            (_, Some((hours, minutes))) => {
-                hours.parse::<f64>().ok()? * HOUR + minutes.parse::<f64>().ok()? * MINUTE
-            }
+            (_, Some((hours, minutes))) => hours.parse::<f64>().ok()? * HOUR + minutes.parse::<f64>().ok()? * MINUTE,
             _ => spelled_out(&text)?,
         };
         let days = seconds / DAY;
@@ -63,10 +59,7 @@ fn spelled_out(text: &str) -> Option<f64> {
     if !AMOUNT.replace_all(text, "").is_empty() {
         return None;
     }
-    AMOUNT
-        .captures_iter(text)
-        .map(|amount| Some(amount[1].parse::<f64>().ok()? * look_up(&amount[2], &UNITS)?))
-        .sum()
+    AMOUNT.captures_iter(text).map(|amount| Some(amount[1].parse::<f64>().ok()? * look_up(&amount[2], &UNITS)?)).sum()
 }
 
 #[cfg(test)]

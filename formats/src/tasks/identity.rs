@@ -22,8 +22,7 @@ pub(super) fn assign_keys<'a>(mut drafts: Vec<Draft<'a>>, report: &mut Report) -
     let mut occurrences: HashMap<u64, usize> = HashMap::new();
     for Draft { task, .. } in &mut drafts {
         // "Café" and "CAFE" are one project, under the spelling that comes first.
-        task.project = (task.project.take())
-            .map(|project| spellings.entry(plain(&project)).or_insert(project).clone());
+        task.project = (task.project.take()).map(|project| spellings.entry(plain(&project)).or_insert(project).clone());
         if task.key_from_source {
             continue;
         }
@@ -44,7 +43,5 @@ pub(super) fn assign_keys<'a>(mut drafts: Vec<Draft<'a>>, report: &mut Report) -
 fn fingerprint(task: &TaskRow) -> u64 {
     let project = task.project.as_deref().unwrap_or_default();
     let name = format!("{}/{}", fold(project), fold(&task.title));
-    name.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
+    name.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

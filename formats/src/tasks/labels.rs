@@ -112,8 +112,8 @@ fn completion(cell: &str) -> Option<Progress> {
     if cell.is_empty() {
         return None;
     }
-    let ticked = cell.starts_with(['✓', '✔', '✅', '☑'])
-        || is_among(&fold(cell), "x y yes true ja wahr oui vrai si verdadero");
+    let ticked =
+        cell.starts_with(['✓', '✔', '✅', '☑']) || is_among(&fold(cell), "x y yes true ja wahr oui vrai si verdadero");
     if ticked || is_date(cell) {
         return Some(Progress::Completed);
     }

@@ -77,12 +77,10 @@ impl RowReader<'_> {
         };
         let key = self.key(place, cell(Field::Key));
         let (assignee, assignee_email) = self.assignee(place, row);
-        let due_date =
-            self.value(place, row, Field::DueDate, "a date", |text| dates::parse(text, order));
+        let due_date = self.value(place, row, Field::DueDate, "a date", |text| dates::parse(text, order));
         let mut description = cell(Field::Description).to_owned();
         if due_date.is_none() && !says_nothing(cell(Field::DueDate)) {
-            description =
-                format!("{description}\n\nDue: {}", cell(Field::DueDate)).trim_start().to_owned();
+            description = format!("{description}\n\nDue: {}", cell(Field::DueDate)).trim_start().to_owned();
         }
         let task = TaskRow {
             key_from_source: key.is_some(),
@@ -121,8 +119,7 @@ impl RowReader<'_> {
         let value = parse(cell);
         if value.is_none() {
             let (text, column) = (excerpt(cell), heading_text(self.columns, field));
-            let problem =
-                format!("\"{text}\" in \"{column}\" is not {expected}, so the field is left empty");
+            let problem = format!("\"{text}\" in \"{column}\" is not {expected}, so the field is left empty");
             self.report.warn(place, problem);
         }
         value
@@ -131,8 +128,7 @@ impl RowReader<'_> {
     fn key(&mut self, place: Place<'_>, cell: &str) -> Option<String> {
         if ROUNDED_NUMBER.is_match(cell) {
             let key = excerpt(cell);
-            let problem =
-                format!("a spreadsheet rounded the key to {key}, so the title identifies the task");
+            let problem = format!("a spreadsheet rounded the key to {key}, so the title identifies the task");
             self.report.warn(place, problem);
             return None;
         }
@@ -159,9 +155,9 @@ impl RowReader<'_> {
             Field::AssigneeEmail.map(heading_text(self.columns, Field::Assignee), self.report);
         }
         let name = match &own_address {
-            Some(address) => (person.split_once('<'))
-                .and_then(|(name, _)| one_line(name))
-                .or_else(|| Some(address.clone())),
+            Some(address) => {
+                (person.split_once('<')).and_then(|(name, _)| one_line(name)).or_else(|| Some(address.clone()))
+            }
             None => one_line(person),
         };
         let address = self

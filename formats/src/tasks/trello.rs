@@ -62,12 +62,10 @@ struct Member {
 }
 
 pub(crate) fn read(json: &str) -> Result<Import, ReadError> {
-    let board: Board = serde_json::from_str(json)
-        .map_err(|error| ReadError::NotTrello(clean(&error.to_string())))?;
+    let board: Board = serde_json::from_str(json).map_err(|error| ReadError::NotTrello(clean(&error.to_string())))?;
     limits::check_rows(board.cards.len())?;
     let project = line(board.name.as_deref());
-    let lists: HashMap<&str, &List> =
-        board.lists.iter().map(|list| (list.id.as_str(), list)).collect();
+    let lists: HashMap<&str, &List> = board.lists.iter().map(|list| (list.id.as_str(), list)).collect();
     let members: HashMap<&str, &Member> =
         board.members.iter().flatten().map(|member| (member.id.as_str(), member)).collect();
 
@@ -89,8 +87,7 @@ pub(crate) fn read(json: &str) -> Result<Import, ReadError> {
         let due_date = due.as_deref().and_then(due_date);
         if let (Some(due), None) = (&due, due_date) {
             let text = excerpt(due);
-            report
-                .warn(place, format_args!("\"{text}\" is not a date, so the field is left empty"));
+            report.warn(place, format_args!("\"{text}\" is not a date, so the field is left empty"));
             description = clean(&format!("{description}\n\nDue: {due}"));
         }
         let task = TaskRow {
@@ -111,12 +108,7 @@ pub(crate) fn read(json: &str) -> Result<Import, ReadError> {
     Ok(report.finish("trello", records))
 }
 
-fn assignee(
-    card: &Card,
-    members: &HashMap<&str, &Member>,
-    place: Place<'_>,
-    report: &mut Report,
-) -> Option<String> {
+fn assignee(card: &Card, members: &HashMap<&str, &Member>, place: Place<'_>, report: &mut Report) -> Option<String> {
     let mut names = card.id_members.iter().flatten().filter_map(|id| {
         let member = members.get(id.as_str())?;
         line(member.full_name.as_deref()).or_else(|| line(member.username.as_deref()))

@@ -28,10 +28,7 @@ fn unrelated_files_are_refused() {
     assert_eq!(refusal("Task,Owner\n"), ReadError::Empty);
     assert_eq!(refusal("Name,Price\nRye,4\n"), ReadError::NoTable);
     assert_eq!(refusal("%PDF-1.7"), ReadError::NotText);
-    assert_eq!(
-        refusal(b"Task\n\xC7\xE0\xE4\xE0\xF7\xE0\n"),
-        ReadError::UnknownEncoding { line: 2 }
-    );
+    assert_eq!(refusal(b"Task\n\xC7\xE0\xE4\xE0\xF7\xE0\n"), ReadError::UnknownEncoding { line: 2 });
 }
 
 #[test]

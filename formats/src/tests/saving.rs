@@ -2,8 +2,7 @@ use encoding_rs::WINDOWS_1252;
 
 use super::{import, tasks_of};
 
-const CLEAN: &str =
-    "Task,Owner,Due,Estimate\nCafé sign,Zoë,2026-03-25,1.5\n\"Sweep, mop\",Bo,2026-04-01,2\n";
+const CLEAN: &str = "Task,Owner,Due,Estimate\nCafé sign,Zoë,2026-03-25,1.5\n\"Sweep, mop\",Bo,2026-04-01,2\n";
 
 fn assert_reads_as_clean(file: impl AsRef<[u8]>) {
     let shown = String::from_utf8_lossy(file.as_ref()).into_owned();

@@ -82,8 +82,7 @@ fn trello_lists_and_archiving_give_the_progress() {
 
 #[test]
 fn an_email_column_alone_names_the_assignee() {
-    let sheet =
-        import("task_id,task_name,assigned_to_email,list_name\n007,Sweep,bo@example.com,Backlog\n");
+    let sheet = import("task_id,task_name,assigned_to_email,list_name\n007,Sweep,bo@example.com,Backlog\n");
     let task = &tasks_of(&sheet)[0];
     assert_eq!(task.key, "007");
     assert_eq!(task.assignee.as_deref(), Some("bo@example.com"));

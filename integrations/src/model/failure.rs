@@ -24,14 +24,14 @@ const OUT_OF_CREDIT: &[&str] = &[
 const OVERFLOW: &[&str] = &[
     "context_length_exceeded",              // OpenAI, Azure
     "exceeds the context window",           // the Responses API
-    "request too large for", // OpenAI, when one request is over the minute's allowance
-    "exceed_context_size_error", // llama.cpp
-    "exceeds the available context size", // llama.cpp
-    "maximum context length", // vLLM, OpenRouter
-    "maximum model length",  // vLLM
-    "exceeds the context length", // Ollama
+    "request too large for",                // OpenAI, when one request is over the minute's allowance
+    "exceed_context_size_error",            // llama.cpp
+    "exceeds the available context size",   // llama.cpp
+    "maximum context length",               // vLLM, OpenRouter
+    "maximum model length",                 // vLLM
+    "exceeds the context length",           // Ollama
     "exceeds the maximum number of tokens", // Gemini
-    "prompt is too long",    // Anthropic
+    "prompt is too long",                   // Anthropic
 ];
 
 /// Failures that waiting will not cure, whatever their status: llama.cpp sends its own as a 500.
@@ -43,10 +43,7 @@ const ADVICE: &[(&str, &str)] = &[
         "the server takes no tools; start vLLM with --enable-auto-tool-choice and --tool-call-parser",
     ),
     ("does not support tools", "this model takes no tools; choose one that does"),
-    (
-        "tools with reasoning_effort",
-        "this model needs the Responses API, or the reasoning effort \"none\"",
-    ),
+    ("tools with reasoning_effort", "this model needs the Responses API, or the reasoning effort \"none\""),
     ("content_filter", FILTERED),
     ("content_policy_violation", FILTERED),
 ];
@@ -73,8 +70,7 @@ pub fn from_reply(status: StatusCode, headers: &HeaderMap, body: &str) -> ModelE
         Err(_) if body.trim_start().starts_with('<') => Complaint::default(),
         Err(_) => Complaint::read(&Value::from(body)),
     };
-    Complaint { status: Some(status), retry_after: retry_after(headers, Utc::now()), ..complaint }
-        .sort()
+    Complaint { status: Some(status), retry_after: retry_after(headers, Utc::now()), ..complaint }.sort()
 }
 
 /// Fails if an event reports an error, which it can do long after the status said 200.
@@ -89,9 +85,8 @@ pub fn check(event: &Value) -> Result<(), ModelError> {
 
 /// Providers quote the key they refuse. It goes before the text is cut, so that no part remains.
 pub fn fit_to_show(mut error: ModelError, key: Option<&str>) -> ModelError {
-    if let ModelError::Passing { reason: text, .. }
-    | ModelError::OutOfCredit(text)
-    | ModelError::Final(text) = &mut error
+    if let ModelError::Passing { reason: text, .. } | ModelError::OutOfCredit(text) | ModelError::Final(text) =
+        &mut error
     {
         if let Some(key) = key.map(str::trim).filter(|key| key.len() >= SHORTEST_KEY) {
             *text = text.replace(key, "[key]");
@@ -117,12 +112,9 @@ impl Complaint {
         // Gemini wraps its errors in an array, and older vLLM does not wrap them at all.
         let document = document.get(0).unwrap_or(document);
         let error = if document["error"].is_object() { &document["error"] } else { document };
-        let message = [&error["message"], &error["detail"], &error["error"], error]
-            .into_iter()
-            .find_map(Value::as_str);
+        let message = [&error["message"], &error["detail"], &error["error"], error].into_iter().find_map(Value::as_str);
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-        let labels: Vec<&str> =
-            ["code", "type"].into_iter().filter_map(|field| error[field].as_str()).collect();
+        let labels: Vec<&str> = ["code", "type"].into_iter().filter_map(|field| error[field].as_str()).collect();
         Self {
             status: code
                 .filter(|code| (400..600).contains(code))
@@ -139,9 +131,7 @@ impl Complaint {
         let status = self.status.map(|status| status.as_u16());
 
         if status == Some(402) || mentions(OUT_OF_CREDIT) {
-            return ModelError::OutOfCredit(
-                self.explain("the model account is out of credit or over its limit"),
-            );
+            return ModelError::OutOfCredit(self.explain("the model account is out of credit or over its limit"));
         }
         if status == Some(413) || mentions(OVERFLOW) {
             return ModelError::Overflow;
@@ -150,20 +140,14 @@ impl Complaint {
             return ModelError::Final(self.explain(advice));
         }
         match status {
-            Some(300..=399) => ModelError::Final(
-                self.explain("the model's address redirects; use the one it leads to"),
-            ),
-            Some(401 | 403) => {
-                ModelError::Final(self.explain("the provider refused access; check the key"))
+            Some(300..=399) => {
+                ModelError::Final(self.explain("the model's address redirects; use the one it leads to"))
             }
-            Some(404 | 405) => ModelError::Final(
-                self.explain("the model was not found; check its name and address"),
-            ),
+            Some(401 | 403) => ModelError::Final(self.explain("the provider refused access; check the key")),
+            Some(404 | 405) => ModelError::Final(self.explain("the model was not found; check its name and address")),
             Some(429) => self.passing("the provider asks for fewer requests"),
             Some(408 | 409 | 500 | 502..) => self.passing("the provider is having trouble"),
-            None if !self.labels.contains("invalid_") => {
-                self.passing("the provider failed while answering")
-            }
+            None if !self.labels.contains("invalid_") => self.passing("the provider failed while answering"),
             _ => ModelError::Final(self.explain("the provider refused the request")),
         }
     }
@@ -173,8 +157,7 @@ impl Complaint {
     }
 
     fn explain(&self, summary: &str) -> String {
-        let status =
-            self.status.map(|status| format!(" (HTTP {})", status.as_u16())).unwrap_or_default();
+        let status = self.status.map(|status| format!(" (HTTP {})", status.as_u16())).unwrap_or_default();
         let separator = if self.message.is_empty() { "" } else { ": " };
         format!("{summary}{status}{separator}{}", self.message)
     }
@@ -183,12 +166,8 @@ impl Complaint {
 fn retry_after(headers: &HeaderMap, now: DateTime<Utc>) -> Option<Duration> {
     let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
     let seconds = |name: &str| Duration::try_from_secs_f64(text(name)?.parse().ok()?).ok();
-    let date =
-        || (DateTime::parse_from_rfc2822(text("retry-after")?).ok()?.to_utc() - now).to_std().ok();
-    seconds("retry-after-ms")
-        .map(|wait| wait / 1000)
-        .or_else(|| seconds("retry-after"))
-        .or_else(date)
+    let date = || (DateTime::parse_from_rfc2822(text("retry-after")?).ok()?.to_utc() - now).to_std().ok();
+    seconds("retry-after-ms").map(|wait| wait / 1000).or_else(|| seconds("retry-after")).or_else(date)
 }
 
 #[cfg(test)]
@@ -210,11 +189,7 @@ mod tests {
         ] {
             let mut headers = HeaderMap::new();
             headers.insert(name, HeaderValue::from_static(value));
-            assert_eq!(
-                retry_after(&headers, now),
-                milliseconds.map(Duration::from_millis),
-                "{value}"
-            );
+            assert_eq!(retry_after(&headers, now), milliseconds.map(Duration::from_millis), "{value}");
         }
     }
 

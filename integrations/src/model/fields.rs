@@ -7,10 +7,9 @@ use serde_json::Value;
 pub fn text_of(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),
-        Value::Array(parts) => parts
-            .iter()
-            .filter_map(|part| part["text"].as_str().or(part["refusal"].as_str()))
-            .collect(),
+        Value::Array(parts) => {
+            parts.iter().filter_map(|part| part["text"].as_str().or(part["refusal"].as_str())).collect()
+        }
         _ => String::new(),
     }
 }
@@ -58,14 +57,11 @@ pub fn is_json_object(text: &str) -> bool {
 }
 
 pub fn usage_of(usage: &Value) -> Option<Usage> {
-    let count = |pointers: [&str; 2]| {
-        pointers.into_iter().find_map(|pointer| usage.pointer(pointer)?.as_u64())
-    };
+    let count = |pointers: [&str; 2]| pointers.into_iter().find_map(|pointer| usage.pointer(pointer)?.as_u64());
     let input_tokens = count(["/prompt_tokens", "/input_tokens"])?;
     let output_tokens = count(["/completion_tokens", "/output_tokens"]).unwrap_or(0);
     let cached_tokens =
-        count(["/prompt_tokens_details/cached_tokens", "/input_tokens_details/cached_tokens"])
-            .unwrap_or(0);
+        count(["/prompt_tokens_details/cached_tokens", "/input_tokens_details/cached_tokens"]).unwrap_or(0);
     // Gemini bills its thinking as output but counts it only in the total.
     let beyond_input = usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(input_tokens);
     Some(Usage { input_tokens, output_tokens: output_tokens.max(beyond_input), cached_tokens })
@@ -96,9 +92,6 @@ mod tests {
             "prompt_tokens": 100, "completion_tokens": 5, "total_tokens": 140,
             "prompt_tokens_details": {"cached_tokens": 64},
         });
-        assert_eq!(
-            usage_of(&usage),
-            Some(Usage { input_tokens: 100, output_tokens: 40, cached_tokens: 64 })
-        );
+        assert_eq!(usage_of(&usage), Some(Usage { input_tokens: 100, output_tokens: 40, cached_tokens: 64 }));
     }
 }

@@ -25,23 +25,13 @@ pub struct OpenAiModel {
 
 #[async_trait]
 impl Model for OpenAiModel {
-    async fn complete(
-        &self,
-        endpoint: &ModelEndpoint,
-        prompt: &Prompt,
-    ) -> Result<Completion, ModelError> {
-        self.ask(endpoint, prompt)
-            .await
-            .map_err(|error| failure::fit_to_show(error, endpoint.key.as_deref()))
+    async fn complete(&self, endpoint: &ModelEndpoint, prompt: &Prompt) -> Result<Completion, ModelError> {
+        self.ask(endpoint, prompt).await.map_err(|error| failure::fit_to_show(error, endpoint.key.as_deref()))
     }
 }
 
 impl OpenAiModel {
-    async fn ask(
-        &self,
-        endpoint: &ModelEndpoint,
-        prompt: &Prompt,
-    ) -> Result<Completion, ModelError> {
+    async fn ask(&self, endpoint: &ModelEndpoint, prompt: &Prompt) -> Result<Completion, ModelError> {
         let route = Route::to(endpoint)?;
         let body = match route.api {
             Api::Chat => chat::request(&route, prompt),

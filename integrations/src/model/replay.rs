@@ -10,11 +10,7 @@ use super::route::Route;
 pub type Fields = Map<String, Value>;
 
 pub fn keep(route: &Route, fields: Fields) -> Value {
-    if fields.is_empty() {
-        Value::Null
-    } else {
-        json!({"api": route.api, "model": route.model, "fields": fields})
-    }
+    if fields.is_empty() { Value::Null } else { json!({"api": route.api, "model": route.model, "fields": fields}) }
 }
 
 /// What was kept for this API and model, and nothing otherwise.

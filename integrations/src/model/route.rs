@@ -5,8 +5,7 @@ use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use serde::Serialize;
 use url::{Host, Url};
 
-const AZURE_DOMAINS: [&str; 4] =
-    [".azure.com", ".azure.us", ".azure.cn", ".api.cognitive.microsoft.com"];
+const AZURE_DOMAINS: [&str; 4] = [".azure.com", ".azure.us", ".azure.cn", ".api.cognitive.microsoft.com"];
 const AZURE_V1: &str = "/openai/v1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,8 +71,7 @@ impl Route {
     /// `(5, 4)` for `gpt-5.4-mini`, and nothing for a model of another family.
     pub fn gpt_version(&self) -> Option<(u8, u8)> {
         let name = self.model.to_ascii_lowercase();
-        let version =
-            name.strip_prefix("gpt-")?.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+        let version = name.strip_prefix("gpt-")?.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
         match version.split_once('.') {
             Some((major, minor)) => Some((major.parse().ok()?, minor.parse().ok()?)),
             // Azure's spelling.
@@ -96,8 +94,7 @@ impl Vendor {
     fn at(url: &Url) -> Self {
         let host = url.host_str().unwrap_or_default();
         // Anyone's virtual machine can live under `cloudapp`.
-        let azure_host = AZURE_DOMAINS.iter().any(|domain| host.ends_with(domain))
-            && !host.contains(".cloudapp.");
+        let azure_host = AZURE_DOMAINS.iter().any(|domain| host.ends_with(domain)) && !host.contains(".cloudapp.");
         if host == "api.openai.com" || host.ends_with(".api.openai.com") {
             Self::OpenAi
         } else if host == "generativelanguage.googleapis.com" {
@@ -114,13 +111,9 @@ fn web_address(text: &str) -> Result<Url, ModelError> {
     let url = Url::parse(text.trim())
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or_else(|| {
-        ModelError::Final("the model's address is not a valid http:// or https:// address".into())
-    })?;
+        .ok_or_else(|| ModelError::Final("the model's address is not a valid http:// or https:// address".into()))?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(ModelError::Final(
-            "the model's address must not hold a user name or password".into(),
-        ));
+        return Err(ModelError::Final("the model's address must not hold a user name or password".into()));
     }
     Ok(url)
 }
@@ -148,12 +141,10 @@ fn credentials(key: Option<&str>, vendor: Vendor, base: &str) -> Result<HeaderMa
 }
 
 fn secret(text: &str) -> Result<HeaderValue, ModelError> {
-    let mut value =
-        HeaderValue::from_str(text).ok().filter(|_| text.is_ascii()).ok_or_else(|| {
-            ModelError::Final(
-                "the model's key holds a character that no key has; paste it again".into(),
-            )
-        })?;
+    let mut value = HeaderValue::from_str(text)
+        .ok()
+        .filter(|_| text.is_ascii())
+        .ok_or_else(|| ModelError::Final("the model's key holds a character that no key has; paste it again".into()))?;
     value.set_sensitive(true);
     Ok(value)
 }
@@ -166,8 +157,7 @@ fn present(setting: &Option<String>) -> Option<&str> {
 impl Route {
     pub fn example(url: &str, model: &str) -> Self {
         let (url, name, key) = (url.into(), model.into(), Some("key".into()));
-        Self::to(&ModelEndpoint { url, name, key, api: ModelApi::Auto, reasoning_effort: None })
-            .unwrap()
+        Self::to(&ModelEndpoint { url, name, key, api: ModelApi::Auto, reasoning_effort: None }).unwrap()
     }
 }
 
@@ -180,18 +170,12 @@ mod tests {
         for (given, used) in [
             ("https://api.openai.com", "https://api.openai.com/v1/responses"),
             ("https://api.openai.com/v1/", "https://api.openai.com/v1/responses"),
-            (
-                "https://acme.openai.azure.com/",
-                "https://acme.openai.azure.com/openai/v1/chat/completions",
-            ),
+            ("https://acme.openai.azure.com/", "https://acme.openai.azure.com/openai/v1/chat/completions"),
             (
                 "https://gate.example/openai/responses?api-version=1",
                 "https://gate.example/openai/responses?api-version=1",
             ),
-            (
-                "http://localhost:11434/v1/chat/completions",
-                "http://localhost:11434/v1/chat/completions",
-            ),
+            ("http://localhost:11434/v1/chat/completions", "http://localhost:11434/v1/chat/completions"),
         ] {
             assert_eq!(Route::example(given, "any").url.as_str(), used);
         }
@@ -199,8 +183,7 @@ mod tests {
 
     #[test]
     fn azure_gets_its_own_header_and_no_bearer() {
-        let credentials =
-            Route::example("https://acme.openai.azure.com/openai/v1", "any").credentials;
+        let credentials = Route::example("https://acme.openai.azure.com/openai/v1", "any").credentials;
         assert_eq!(credentials["api-key"], "key");
         assert!(!credentials.contains_key(AUTHORIZATION));
     }
@@ -222,11 +205,7 @@ mod tests {
             ("gpt-oss:20b", None),
             ("qwen3", None),
         ] {
-            assert_eq!(
-                Route::example("http://localhost/v1", name).gpt_version(),
-                version,
-                "{name}"
-            );
+            assert_eq!(Route::example("http://localhost/v1", name).gpt_version(), version, "{name}");
         }
     }
 }

@@ -66,27 +66,20 @@ fn http_client(loopback: bool) -> Result<reqwest::Client, ModelError> {
         .read_timeout(IDLE_LIMIT)
         .timeout(TOTAL_LIMIT);
     let builder = if loopback { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| {
-        ModelError::Final(format!("could not prepare to call the model: {}", cause(error)))
-    })
+    builder.build().map_err(|error| ModelError::Final(format!("could not prepare to call the model: {}", cause(error))))
 }
 
 fn openai_client(http: reqwest::Client, route: Route) -> Client<OpenAIConfig> {
     // Each of these starts out as an `OPENAI_*` variable. The route supplies the real values.
-    let blank = OpenAIConfig::new()
-        .with_api_base("http://localhost")
-        .with_api_key("")
-        .with_org_id("")
-        .with_project_id("");
-    Client::build(http.clone(), blank).with_http_service(tower::service_fn(
-        move |factory: HttpRequestFactory| {
-            let (http, route) = (http.clone(), route.clone());
-            async move {
-                let request = addressed(factory.build().await?, route);
-                send(http, request).await.map_err(|error| OpenAIError::Boxed(Box::new(error)))
-            }
-        },
-    ))
+    let blank =
+        OpenAIConfig::new().with_api_base("http://localhost").with_api_key("").with_org_id("").with_project_id("");
+    Client::build(http.clone(), blank).with_http_service(tower::service_fn(move |factory: HttpRequestFactory| {
+        let (http, route) = (http.clone(), route.clone());
+        async move {
+            let request = addressed(factory.build().await?, route);
+            send(http, request).await.map_err(|error| OpenAIError::Boxed(Box::new(error)))
+        }
+    }))
 }
 
 fn addressed(mut request: Request, route: Route) -> Request {
@@ -100,11 +93,7 @@ async fn send(http: reqwest::Client, request: Request) -> Result<Response, Model
     let mut response = http.execute(request).await.map_err(interrupted)?;
     let body = read(&mut response).await;
     if !response.status().is_success() {
-        return Err(failure::from_reply(
-            response.status(),
-            response.headers(),
-            &body.unwrap_or_default(),
-        ));
+        return Err(failure::from_reply(response.status(), response.headers(), &body.unwrap_or_default()));
     }
     // Line by line, since the decoder copies all it has been given after each line.
     let lines = event_lines(&body?)?.into_iter().map(Ok::<String, Infallible>);
@@ -126,9 +115,7 @@ async fn read(response: &mut Response) -> Result<String, ModelError> {
 fn event_lines(body: &str) -> Result<Vec<String>, ModelError> {
     let body = body.trim_start_matches(|c: char| c == '\u{feff}' || c.is_whitespace());
     if body.starts_with('<') {
-        return Err(ModelError::Final(
-            "the model's address leads to a web page; it usually ends in /v1".into(),
-        ));
+        return Err(ModelError::Final("the model's address leads to a web page; it usually ends in /v1".into()));
     }
     if let Ok(document) = serde_json::from_str::<Value>(body) {
         return Ok(vec![format!("data: {document}\n\n")]);
@@ -159,10 +146,7 @@ fn interrupted(error: reqwest::Error) -> ModelError {
 fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let outermost: &(dyn Error + 'static) = &error;
-    iter::successors(Some(outermost), |&error| error.source())
-        .last()
-        .unwrap_or(outermost)
-        .to_string()
+    iter::successors(Some(outermost), |&error| error.source()).last().unwrap_or(outermost).to_string()
 }
 
 /// Takes back the error that our service handed to async-openai.

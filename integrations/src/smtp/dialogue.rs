@@ -25,8 +25,7 @@ const TO_TRANSMIT: Duration = Duration::from_secs(90);
 const TO_QUIT: Duration = Duration::from_secs(2);
 
 const _: () = assert!(
-    TO_CONNECT.as_secs() + TO_ANNOUNCE.as_secs() + TO_TRANSMIT.as_secs() + TO_QUIT.as_secs()
-        < SEND_DEADLINE.as_secs()
+    TO_CONNECT.as_secs() + TO_ANNOUNCE.as_secs() + TO_TRANSMIT.as_secs() + TO_QUIT.as_secs() < SEND_DEADLINE.as_secs()
 );
 
 pub(super) async fn deliver(settings: &Settings, letter: &Letter) -> SendOutcome {
@@ -49,9 +48,7 @@ async fn before_sending<T>(
     limit: Duration,
     step: impl Future<Output = Result<T, SendOutcome>>,
 ) -> Result<T, SendOutcome> {
-    timeout(limit, step)
-        .await
-        .unwrap_or_else(|_| Err(passing("the mail server did not answer in time")))
+    timeout(limit, step).await.unwrap_or_else(|_| Err(passing("the mail server did not answer in time")))
 }
 
 async fn connect(settings: &Settings) -> Result<AsyncSmtpConnection, SendOutcome> {
@@ -81,14 +78,10 @@ fn tls_for(settings: &Settings) -> Result<TlsParameters, SendOutcome> {
     if let Some(authority) = &settings.authority {
         tls = tls.add_root_certificate(authority.clone());
     }
-    tls.build_rustls()
-        .map_err(|error| refused(format!("the certificates to trust are unusable: {error}")))
+    tls.build_rustls().map_err(|error| refused(format!("the certificates to trust are unusable: {error}")))
 }
 
-async fn sign_in(
-    server: &mut AsyncSmtpConnection,
-    credentials: &Credentials,
-) -> Result<(), SendOutcome> {
+async fn sign_in(server: &mut AsyncSmtpConnection, credentials: &Credentials) -> Result<(), SendOutcome> {
     let Err(error) = server.auth(&[Mechanism::Plain, Mechanism::Login], credentials).await else {
         return Ok(());
     };
@@ -98,9 +91,7 @@ async fn sign_in(
             refused(format!("the mail server refused the user and password in smtpUrl ({code})"))
         }
         Some(code) => passing(format!("the mail server cannot check passwords right now ({code})")),
-        None if error.is_client() => {
-            refused("the mail server offers no way to sign in with a password")
-        }
+        None if error.is_client() => refused("the mail server offers no way to sign in with a password"),
         None => passing("the connection to the mail server broke while signing in"),
     })
 }
@@ -141,16 +132,12 @@ async fn transmit(server: &mut AsyncSmtpConnection, letter: &Letter) -> SendOutc
         Ok(Err(error)) => error.to_string(),
         Err(_) => "it did not answer in time".to_owned(),
     };
-    SendOutcome::Unknown {
-        reason: format!("the mail server never confirmed the message: {trouble}"),
-    }
+    SendOutcome::Unknown { reason: format!("the mail server never confirmed the message: {trouble}") }
 }
 
 fn not_sent(what: &str, error: &Error) -> SendOutcome {
     if is_bad_certificate(error) {
-        refused(format!(
-            "{what}: {error}. If the server has a private authority, set caCertificate"
-        ))
+        refused(format!("{what}: {error}. If the server has a private authority, set caCertificate"))
     } else if error.is_permanent() {
         refused(format!("{what}: {error}"))
     } else {
@@ -161,9 +148,7 @@ fn not_sent(what: &str, error: &Error) -> SendOutcome {
 /// lettre reports a failed handshake as it does any connection error.
 fn is_bad_certificate(error: &Error) -> bool {
     iter::successors(error.source(), |&cause| cause.source())
-        .filter_map(|cause| {
-            cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<rustls::Error>()
-        })
+        .filter_map(|cause| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref::<rustls::Error>())
         .any(|cause| matches!(cause, rustls::Error::InvalidCertificate(_)))
 }
 

@@ -2,9 +2,7 @@
 
 use aicos_domain::markdown;
 use aicos_domain::ports::{Attachment, Envelope};
-use lettre::message::header::{
-    self, ContentTransferEncoding, ContentType, HeaderName, HeaderValue,
-};
+use lettre::message::header::{self, ContentTransferEncoding, ContentType, HeaderName, HeaderValue};
 use lettre::message::{Body, Mailbox, Mailboxes, MessageBuilder, MultiPart, SinglePart};
 use lettre::{Address, Message};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -61,8 +59,7 @@ fn mailbox(name: &str, address: Address) -> Mailbox {
 
 /// The same on every attempt, so that a mailbox can recognise a second copy.
 fn message_id(envelope_id: &str, sender: &Address) -> String {
-    let domain =
-        Some(sender.domain()).filter(|domain| domain.is_ascii()).unwrap_or("aicos.invalid");
+    let domain = Some(sender.domain()).filter(|domain| domain.is_ascii()).unwrap_or("aicos.invalid");
     format!("<{}@{domain}>", utf8_percent_encode(envelope_id, UNFIT_FOR_ID))
 }
 
@@ -122,9 +119,8 @@ fn file_part(attachment: &Attachment) -> Result<SinglePart, String> {
         Ok(media_type) if !is_container => media_type,
         _ => ContentType::parse("application/octet-stream").map_err(unwritable)?,
     };
-    let content =
-        Body::new_with_encoding(attachment.content.clone(), ContentTransferEncoding::Base64)
-            .map_err(|_| unwritable("an attachment could not be encoded"))?;
+    let content = Body::new_with_encoding(attachment.content.clone(), ContentTransferEncoding::Base64)
+        .map_err(|_| unwritable("an attachment could not be encoded"))?;
     Ok(lettre::message::Attachment::new(name).body(content, media_type))
 }
 

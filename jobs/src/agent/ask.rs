@@ -1,6 +1,7 @@
 //! One request to the model: reserve its cost, make it, and store the answer before anything acts on it.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use aicos_domain::ports::{Answer, Completion, ModelError, Prompt, Usage};
 use aicos_domain::runs::steps::Entry;
@@ -19,6 +20,8 @@ use crate::cycle;
 /// Prose runs to about four bytes a token. Half that keeps a reservation above the real cost.
 const BYTES_PER_TOKEN_AT_WORST: u64 = 2;
 const BYTES_PER_TOKEN: u64 = 4;
+/// Someone is waiting for an answer or a briefing, whatever the provider asks.
+const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
 const MOST_CALLS_PER_STEP: usize = 50;
 
 pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
@@ -28,12 +31,8 @@ pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
     } else if cx.tenant.pause == Some(Pause::OutOfCredit) {
         return Ok(Then::End(Ending::Hindered(Pause::OutOfCredit.explanation().into())));
     }
-    let endpoint = turn
-        .engine
-        .gate
-        .model(&cx)
-        .await?
-        .ok_or_else(|| Error::conflict("The model has been disconnected."))?;
+    let endpoint =
+        turn.engine.gate.model(&cx).await?.ok_or_else(|| Error::conflict("The model has been disconnected."))?;
     let prompt = prompt::build(&cx, &turn.run, &turn.journal).await?;
     let most = Usage {
         input_tokens: size(&prompt) / BYTES_PER_TOKEN_AT_WORST,
@@ -44,11 +43,7 @@ pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
     let reserved = spend::reserve(&cx, &turn.run.id, &endpoint.name, most).await?;
     cx.commit().await?;
 
-    let completion = turn
-        .engine
-        .shutdown
-        .run_until_cancelled(turn.engine.model.complete(&endpoint, &prompt))
-        .await;
+    let completion = turn.engine.shutdown.run_until_cancelled(turn.engine.model.complete(&endpoint, &prompt)).await;
     let completion = completion.ok_or(Error::Stopped)?;
 
     let cx = turn.write().await?;
@@ -56,9 +51,7 @@ pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
         Ok(completion) => {
             let usage = completion.usage.unwrap_or_else(|| estimate(&prompt, &completion.answer));
             spend::settle(&cx, &reserved, usage, completion.usage.is_none()).await?;
-            turn.lease
-                .record(&cx, turn.journal.next_place(), entry(completion, &turn.journal))
-                .await?;
+            turn.lease.record(&cx, turn.journal.next_place(), entry(completion, &turn.journal)).await?;
             Then::GoOn
         }
         Err(error) => {
@@ -77,15 +70,14 @@ async fn exceeded_limit(turn: &Turn<'_>, cx: &Writer) -> Result<Option<String>> 
     } else if turn.taken_up.elapsed() > time {
         Some(format!("{} minutes", time.as_secs() / 60))
     } else {
-        (spend::of_run(cx, &turn.run.id).await?.total_tokens >= tokens)
-            .then(|| format!("{tokens} tokens"))
+        (spend::of_run(cx, &turn.run.id).await?.total_tokens >= tokens).then(|| format!("{tokens} tokens"))
     })
 }
 
 async fn recover(turn: &Turn<'_>, cx: &Writer, error: ModelError) -> Result<Then> {
-    let hindered = |reason: String| Ok(Then::End(Ending::Hindered(sentence(&reason))));
+    let hindered = |reason: String| Ok(Then::End(Ending::Hindered(sentence(&reason.replace('\0', "")))));
     match error {
-        ModelError::Passing { reason, retry_after } => match retry::delay(turn.run.failures + 1, retry_after) {
+        ModelError::Passing { reason, retry_after } => match retry::delay(turn.run.failures + 1, retry_after.map(|wait| wait.min(LONGEST_WAIT))) {
             Some(delay) => {
                 turn.lease.edit(cx, |run| run.failures += 1).await?;
                 turn.lease.release(cx, delay).await.map(|()| Then::Released)
@@ -112,8 +104,8 @@ fn size(prompt: &Prompt) -> u64 {
 }
 
 fn estimate(prompt: &Prompt, answer: &Answer) -> Usage {
-    let written = answer.text.len()
-        + answer.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>();
+    let written =
+        answer.text.len() + answer.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>();
     Usage {
         input_tokens: size(prompt) / BYTES_PER_TOKEN,
         output_tokens: (written as u64).div_ceil(BYTES_PER_TOKEN),
@@ -137,12 +129,8 @@ fn entry(Completion { mut answer, truncated, .. }: Completion, journal: &Journal
         }
     }
     let is_silent = answer.calls.is_empty() && answer.text.trim().is_empty();
-    if (truncated && (is_silent || !answer.calls.is_empty()))
-        || answer.calls.len() > MOST_CALLS_PER_STEP
-    {
-        return correction(
-            "Your last answer was too long, so none of its calls ran. Work in smaller steps.",
-        );
+    if (truncated && (is_silent || !answer.calls.is_empty())) || answer.calls.len() > MOST_CALLS_PER_STEP {
+        return correction("Your last answer was too long, so none of its calls ran. Work in smaller steps.");
     } else if is_silent && !journal.has_replied() {
         return correction("Your last answer was empty. Answer in words, or call no_response.");
     } else if truncated {
@@ -150,11 +138,8 @@ fn entry(Completion { mut answer, truncated, .. }: Completion, journal: &Journal
     }
 
     // Providers repeat or omit call ids, then refuse a history that does, or that holds an illegal name.
-    let mut ids: HashSet<_> = journal
-        .answers()
-        .flat_map(|(answer, _)| &answer.calls)
-        .map(|call| call.id.clone())
-        .collect();
+    let mut ids: HashSet<_> =
+        journal.answers().flat_map(|(answer, _)| &answer.calls).map(|call| call.id.clone()).collect();
     for (position, call) in answer.calls.iter_mut().enumerate() {
         call.name = catalog::model_name(&call.name);
         if call.id.is_empty() || !ids.insert(call.id.clone()) {

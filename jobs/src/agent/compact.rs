@@ -3,7 +3,7 @@
 use aicos_domain::text::clip;
 use serde_json::Value;
 
-const BOOKKEEPING: [&str; 8] = [
+const BOOKKEEPING: [&str; 12] = [
     "createdAt",
     "updatedAt",
     "version",
@@ -12,6 +12,10 @@ const BOOKKEEPING: [&str; 8] = [
     "reportedAt",
     "waitingOn",
     "assigneeId",
+    "dependencies",
+    "ready",
+    "repeatsFrom",
+    "nextTaskId",
 ];
 const LONGEST_TEXT_WHEN_TIGHT: usize = 600;
 
@@ -36,10 +40,7 @@ pub fn compact(mut json: Value, limit: usize) -> String {
             Value::Array(entries) => entries.push(note.into()),
             // The cursor would skip what was left out.
             Value::Object(fields) => {
-                (_, _) = (
-                    fields.shift_remove("nextCursor"),
-                    fields.insert("notShown".into(), note.into()),
-                )
+                (_, _) = (fields.shift_remove("nextCursor"), fields.insert("notShown".into(), note.into()))
             }
             _ => {}
         }
@@ -58,12 +59,13 @@ fn prune(json: &mut Value) {
             if fields.get("firstDueDate") == fields.get("dueDate") {
                 fields.shift_remove("firstDueDate");
             }
+            if fields.contains_key("projectName") {
+                fields.shift_remove("projectId");
+            }
             fields.retain(|key, value| match value {
                 Value::Null => false,
                 // "No tasks" is an answer, and "confidential to nobody else" a fact.
-                Value::Array(entries) if entries.is_empty() => {
-                    ["tasks", "confidentialTo"].contains(&key.as_str())
-                }
+                Value::Array(entries) if entries.is_empty() => ["tasks", "confidentialTo"].contains(&key.as_str()),
                 Value::Bool(false) => key != "overdue",
                 _ => !BOOKKEEPING.contains(&key.as_str()),
             });
@@ -95,13 +97,9 @@ fn longest_list(json: &mut Value) -> Option<&mut Vec<Value>> {
     match json {
         Value::Array(entries) => match entries.len() == length {
             true => Some(entries),
-            false => {
-                entries.iter_mut().find(|entry| longest(entry) == length).and_then(longest_list)
-            }
+            false => entries.iter_mut().find(|entry| longest(entry) == length).and_then(longest_list),
         },
-        Value::Object(fields) => {
-            fields.values_mut().find(|field| longest(field) == length).and_then(longest_list)
-        }
+        Value::Object(fields) => fields.values_mut().find(|field| longest(field) == length).and_then(longest_list),
         _ => None,
     }
 }
@@ -114,17 +112,11 @@ mod tests {
 
     #[test]
     fn a_long_result_stays_json_and_says_what_is_missing() {
-        let tasks: Vec<_> =
-            (0..200).map(|at| json!({ "ref": format!("T-{at}"), "outcome": null })).collect();
-        let shown: Value = serde_json::from_str(&compact(
-            json!({ "total": 200, "nextCursor": "200", "tasks": tasks }),
-            1000,
-        ))
-        .unwrap();
+        let tasks: Vec<_> = (0..200).map(|at| json!({ "ref": format!("T-{at}"), "outcome": null })).collect();
+        let shown: Value =
+            serde_json::from_str(&compact(json!({ "total": 200, "nextCursor": "200", "tasks": tasks }), 1000)).unwrap();
         let kept = shown["tasks"].as_array().unwrap().len();
         assert!((40..70).contains(&kept) && shown["nextCursor"].is_null());
-        assert!(
-            shown["notShown"].as_str().unwrap().starts_with(&format!("{} entries", 200 - kept))
-        );
+        assert!(shown["notShown"].as_str().unwrap().starts_with(&format!("{} entries", 200 - kept)));
     }
 }

@@ -6,10 +6,11 @@ use aicos_domain::conversations::{MessageKind, questions};
 use aicos_domain::notices::{self, NoticeKind};
 use aicos_domain::runs::steps::{Flow, Outcome};
 use aicos_domain::runs::{RunKind, RunStatus};
+use aicos_domain::schedules::follow_ups;
 use aicos_domain::store::Writer;
 use aicos_domain::text::inline;
 use aicos_domain::trust::{Actor, Mark};
-use aicos_domain::{Result, changes, people, receipts, spend};
+use aicos_domain::{Error, Result, briefing, changes, people, receipts, routine, spend};
 use serde_json::json;
 
 use super::Turn;
@@ -31,9 +32,7 @@ pub enum Ending {
 pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
     let (mut cx, run) = (turn.write().await?, &turn.run);
     let (status, mut output, error) = match &ending {
-        Ending::Waiting
-            if questions::of_run(&cx, &run.id).await?.is_some_and(|it| it.answer.is_some()) =>
-        {
+        Ending::Waiting if questions::of_run(&cx, &run.id).await?.is_some_and(|it| it.answer.is_some()) => {
             return Ok(false);
         }
         Ending::Waiting => (RunStatus::Waiting, None, None),
@@ -47,14 +46,12 @@ pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
             (RunStatus::Failed, None, Some(reason.clone()))
         }
     };
+    if status == RunStatus::Done && turn.journal.opening().is_some() {
+        follow_ups::keep_promise(&cx, &run.id).await?;
+    }
     cards::close(&cx).await?;
     let usage = spend::of_run(&cx, &run.id).await?;
-    receipts::for_routine(
-        &cx,
-        "run.end",
-        json!({ "kind": run.kind, "status": status, "usage": usage }),
-    )
-    .await?;
+    receipts::for_routine(&cx, "run.end", json!({ "kind": run.kind, "status": status, "usage": usage })).await?;
     if !matches!(ending, Ending::Hindered(_)) {
         cycle::close_agenda(&cx, run, had_effect(turn, &cx).await?).await?;
     }
@@ -62,14 +59,17 @@ pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
         let routine = Actor { run: run.actor.run.clone(), ..Actor::routine(&cx.tenant) };
         cx.act_as(&routine).await?;
         cx.observe(&run.actor.mark);
-        output = Some(cycle::routine(&cx, output.as_deref()).await?);
+        output = Some(match &run.state.project_id {
+            None => routine::cycle(&cx, output.as_deref()).await?,
+            Some(project) => Error::sort(briefing::report_on_project(&cx, project, output.as_deref()).await)?
+                .unwrap_or_else(|gone| gone.message),
+        });
     }
     turn.lease
         .edit(&cx, |run| {
             (run.state.briefed, run.state.agenda) = (true, Vec::new());
             // A cycle that was woken keeps its briefing as its output.
-            run.output =
-                if run.kind == RunKind::Cycle { run.output.take().or(output) } else { output };
+            run.output = if run.kind == RunKind::Cycle { run.output.take().or(output) } else { output };
             run.error = error;
         })
         .await?;
@@ -79,12 +79,7 @@ pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
 
 async fn tell_asker(cx: &Writer, text: String) -> Result<()> {
     let Some(conversation) = cx.actor.conversation_id().cloned() else { return Ok(()) };
-    let word = Word {
-        kind: MessageKind::Reply,
-        text,
-        conversation: Some(conversation),
-        ..Default::default()
-    };
+    let word = Word { kind: MessageKind::Reply, text, conversation: Some(conversation), ..Default::default() };
     sending::tell(cx, &people::get(cx, &cx.actor.contact_id).await?, word).await.map(drop)
 }
 
@@ -110,10 +105,26 @@ async fn had_effect(turn: &Turn<'_>, cx: &Writer) -> Result<bool> {
     let reached_out = turn.journal.results().any(|result| match &result.outcome {
         Outcome::Awaiting(_) => true,
         Outcome::Done(done) => {
-            result.flow == Flow::Wait
-                || (result.flow != Flow::Replied && done.get("messageId").is_some())
+            result.flow == Flow::Wait || (result.flow != Flow::Replied && done.get("messageId").is_some())
         }
         Outcome::Refused(_) => false,
     });
     Ok(reached_out || !changes::of_run(cx, &turn.run.id).await?.is_empty())
+}
+
+/// The last resort, when even ending the run keeps failing: its lane is freed and the owner hears of it.
+pub async fn abandon(turn: &Turn<'_>) -> Result<()> {
+    let reason = "AICOS hit an internal error each time that it tried; the server's log has the cause.";
+    let cx = turn.write().await?;
+    notices::raise(
+        &cx,
+        NoticeKind::RunFailed,
+        turn.run.id.as_str(),
+        format!("A run was abandoned. {reason}"),
+        Mark::default(),
+    )
+    .await?;
+    turn.lease.edit(&cx, |run| run.error = Some(reason.into())).await?;
+    turn.lease.finish(&cx, RunStatus::Failed).await?;
+    cx.commit().await
 }

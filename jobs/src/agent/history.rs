@@ -14,8 +14,7 @@ const MOST_SUMMARISED: usize = 12;
 /// Whatever is loaded marks the run, for as long as it or its summary can be shown.
 pub async fn load(cx: &Reader, run: &Run) -> Result<Vec<Exchange>> {
     let Some(conversation) = cx.actor.conversation_id() else { return Ok(Vec::new()) };
-    let messages =
-        messages::history(cx, conversation, run.message_id.as_ref(), MOST_MESSAGES).await?;
+    let messages = messages::history(cx, conversation, run.message_id.as_ref(), MOST_MESSAGES).await?;
     let last_briefing = messages.iter().rposition(|message| message.kind == MessageKind::Briefing);
     let mut exchanges: Vec<Exchange> = Vec::new();
     for (at, message) in messages.iter().enumerate() {
@@ -32,12 +31,8 @@ pub async fn load(cx: &Reader, run: &Run) -> Result<Vec<Exchange>> {
         };
         match (message.direction, exchanges.last_mut()) {
             (Direction::In, _) => exchanges.push(Exchange { person: text, agent: String::new() }),
-            (Direction::Out, None) => {
-                exchanges.push(Exchange { person: String::new(), agent: text })
-            }
-            (Direction::Out, Some(last)) => {
-                last.agent = format!("{}\n\n{text}", last.agent).trim_start().into()
-            }
+            (Direction::Out, None) => exchanges.push(Exchange { person: String::new(), agent: text }),
+            (Direction::Out, Some(last)) => last.agent = format!("{}\n\n{text}", last.agent).trim_start().into(),
         }
     }
     Ok(exchanges)
@@ -57,14 +52,8 @@ pub fn split(history: &[Exchange], budget: usize) -> (&[Exchange], &[Exchange]) 
 /// The opening words of each exchange. Made by code, so it costs nothing and invents nothing.
 pub fn summary(older: &[Exchange]) -> Option<String> {
     let line = |exchange: &Exchange| {
-        format!(
-            "- They: {} | You: {}",
-            clip(&one_line(&exchange.person), 120),
-            clip(&one_line(&exchange.agent), 120)
-        )
+        format!("- They: {} | You: {}", clip(&one_line(&exchange.person), 120), clip(&one_line(&exchange.agent), 120))
     };
-    let lines: Vec<_> =
-        older[older.len().saturating_sub(MOST_SUMMARISED)..].iter().map(line).collect();
-    (!lines.is_empty())
-        .then(|| format!("Earlier in this conversation, in short:\n{}", lines.join("\n")))
+    let lines: Vec<_> = older[older.len().saturating_sub(MOST_SUMMARISED)..].iter().map(line).collect();
+    (!lines.is_empty()).then(|| format!("Earlier in this conversation, in short:\n{}", lines.join("\n")))
 }

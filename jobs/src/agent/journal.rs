@@ -2,6 +2,7 @@
 
 use aicos_domain::ports::{Answer, ToolCall};
 use aicos_domain::runs::steps::{CallResult, Entry, Flow, Opening, Outcome, Place, Step};
+use aicos_tools::{Tool, catalog};
 use serde_json::{Value, json};
 
 use super::ending::Ending;
@@ -51,18 +52,16 @@ impl Journal {
     }
 
     pub fn opening(&self) -> Option<&Opening> {
-        self.rounds.first().and_then(|round| {
-            if let Entry::Opening(opening) = &round.said { Some(opening) } else { None }
-        })
+        self.rounds.first().and_then(
+            |round| {
+                if let Entry::Opening(opening) = &round.said { Some(opening) } else { None }
+            },
+        )
     }
 
     pub fn answers(&self) -> impl DoubleEndedIterator<Item = (&Answer, &[CallResult])> {
         self.rounds.iter().filter_map(|round| {
-            if let Entry::Answer(answer) = &round.said {
-                Some((answer, &round.results[..]))
-            } else {
-                None
-            }
+            if let Entry::Answer(answer) = &round.said { Some((answer, &round.results[..])) } else { None }
         })
     }
 
@@ -89,8 +88,7 @@ impl Journal {
     /// `delivers` is false for a run whose closing words go elsewhere, as a cycle's do.
     pub fn next(&self, delivers: bool) -> Next<'_> {
         let Some(Round { said, results }) = self.rounds.last() else { return Next::Begin };
-        let place =
-            Place { step: self.rounds.len() as i32 - 1, position: results.len() as i32 + 1 };
+        let place = Place { step: self.rounds.len() as i32 - 1, position: results.len() as i32 + 1 };
         let flows = |flow: Flow| results.iter().any(|result| result.flow == flow);
         match said {
             Entry::Result(result) => Next::Confirm(result),
@@ -98,43 +96,27 @@ impl Journal {
                 gave_up("The model kept giving answers that could not be used.")
             }
             Entry::Opening(_) | Entry::Input(_) | Entry::Correction(_) => Next::Ask,
-            Entry::Answer(answer) if answer.calls.is_empty() => {
-                self.closing(&answer.text, results, place, delivers)
-            }
+            Entry::Answer(answer) if answer.calls.is_empty() => self.closing(&answer.text, results, place, delivers),
             Entry::Answer(answer) => match answer.calls.get(results.len()) {
                 Some(call) if self.repeats(call) >= MOST_REPEATS => {
                     gave_up(&format!("The model kept repeating the same {} call.", call.name))
                 }
                 Some(call) => Next::Call(place, call),
                 None if flows(Flow::Wait) => Next::Hear,
-                None if flows(Flow::End) && !results.iter().any(is_refusal) => {
-                    Next::End(Ending::Done(None))
-                }
+                None if flows(Flow::End) && !results.iter().any(is_refusal) => Next::End(Ending::Done(None)),
                 None => Next::Ask,
             },
         }
     }
 
-    fn closing(
-        &self,
-        text: &str,
-        delivered: &[CallResult],
-        place: Place,
-        delivers: bool,
-    ) -> Next<'_> {
+    fn closing(&self, text: &str, delivered: &[CallResult], place: Place, delivers: bool) -> Next<'_> {
         let before = self.rounds.iter().nth_back(1);
-        let just_replied = before
-            .is_some_and(|round| round.results.iter().any(|result| result.flow == Flow::Replied));
+        let just_replied = before.is_some_and(|round| is_final_reply(&round.results));
         if just_replied || text.trim().is_empty() {
             return Next::End(Ending::Done(None));
         }
-        match (
-            delivered.last().map(|result| &result.outcome),
-            parts(text).into_iter().nth(delivered.len()),
-        ) {
-            (Some(Outcome::Refused(refusal)), _) => {
-                gave_up(&format!("The answer could not be delivered. {refusal}"))
-            }
+        match (delivered.last().map(|result| &result.outcome), parts(text).into_iter().nth(delivered.len())) {
+            (Some(Outcome::Refused(refusal)), _) => gave_up(&format!("The answer could not be delivered. {refusal}")),
             (_, Some(part)) if delivers => Next::Say(place, part),
             _ => Next::End(Ending::Done(Some(text.into()))),
         }
@@ -145,10 +127,7 @@ impl Journal {
     }
 
     fn repeats(&self, call: &ToolCall) -> usize {
-        let made = self
-            .answers()
-            .rev()
-            .flat_map(|(answer, results)| answer.calls.iter().take(results.len()).rev());
+        let made = self.answers().rev().flat_map(|(answer, results)| answer.calls.iter().take(results.len()).rev());
         made.take(RECENT_CALLS)
             .filter(|earlier| earlier.name == call.name && arguments(earlier) == arguments(call))
             .count()
@@ -157,6 +136,15 @@ impl Journal {
 
 fn gave_up(reason: &str) -> Next<'static> {
     Next::End(Ending::GaveUp(reason.into()))
+}
+
+/// A reply that went out before a look-up or beside a refusal cannot have told the whole story.
+fn is_final_reply(results: &[CallResult]) -> bool {
+    let Some(reply) = results.iter().rposition(|result| result.flow == Flow::Replied) else {
+        return false;
+    };
+    let is_look_up = |result: &CallResult| catalog::find(&result.tool).is_ok_and(Tool::is_read);
+    !results.iter().any(is_refusal) && !results[reply..].iter().any(is_look_up)
 }
 
 fn is_refusal(result: &CallResult) -> bool {

@@ -41,10 +41,10 @@ struct Profile {
 impl Profile {
     fn of(kind: RunKind) -> Self {
         match kind {
-            RunKind::Chat | RunKind::Event => {
+            RunKind::Chat | RunKind::Event | RunKind::Resumed => {
                 Self { steps: 24, tokens: 600_000, time: Duration::from_secs(20 * 60) }
             }
-            RunKind::Cycle | RunKind::Judgment => {
+            RunKind::Cycle | RunKind::Judgment | RunKind::Rehearsal => {
                 Self { steps: 40, tokens: 1_000_000, time: Duration::from_secs(60 * 60) }
             }
         }
@@ -79,9 +79,8 @@ pub async fn take_up(engine: &Engine, tenant: &TenantId, id: &RunId) -> Result<(
         lease.edit(&cx, |_| {}).await?;
         cx.commit().await
     };
-    let driven = with_heartbeat(drive(engine, &lease), renew)
-        .instrument(tracing::info_span!("run", %tenant, %id))
-        .await;
+    let driven =
+        with_heartbeat(drive(engine, &lease), renew).instrument(tracing::info_span!("run", %tenant, %id)).await;
     if let Err(Error::Stopped) = driven {
         let cx = engine.store().write_routine(tenant).await?;
         lease.release(&cx, TimeDelta::zero()).await?;
@@ -100,8 +99,11 @@ async fn drive(engine: &Engine, lease: &Lease) -> Result<()> {
         }
         let journal = Journal::read(steps::of_run(&cx, &lease.run_id).await?);
         let turn = Turn { engine, lease, run: lease.run(&cx).await?, journal, taken_up };
-        let then = Error::sort(turn.step().await)?
-            .unwrap_or_else(|refusal| Then::End(Ending::Hindered(refusal.message)));
+        if turn.run.failures > retry::ATTEMPTS {
+            return ending::abandon(&turn).await;
+        }
+        let then =
+            Error::sort(turn.step().await)?.unwrap_or_else(|refusal| Then::End(Ending::Hindered(refusal.message)));
         match then {
             Then::GoOn => {}
             Then::Released => return Ok(()),
@@ -125,21 +127,21 @@ impl Turn<'_> {
 
     async fn step(&self) -> Result<Then> {
         if self.run.failures >= retry::ATTEMPTS {
-            return Ok(Then::End(Ending::Hindered(
-                "It was interrupted three times at the same step.".into(),
-            )));
+            return Ok(Then::End(Ending::Hindered("It was interrupted three times at the same step.".into())));
         }
         // A cycle's closing words go into its briefing.
         match self.journal.next(!self.owes_briefing()) {
+            Next::Begin if self.run.kind == RunKind::Rehearsal => {
+                let report = crate::rehearsal::rehearse(self.engine, &self.lease.tenant_id, &self.run.id).await?;
+                Ok(Then::End(Ending::Done(Some(report))))
+            }
             Next::Begin => match commands::obey(self).await? {
                 Some(then) => Ok(then),
                 None => opening::open(self).await,
             },
             Next::Ask => ask::ask(self).await,
             Next::Call(place, call) => self.call(place, call).await,
-            Next::Say(place, text) => {
-                self.pass(place, catalog::REPLY, &json!({ "text": text })).await
-            }
+            Next::Say(place, text) => self.pass(place, catalog::REPLY, &json!({ "text": text })).await,
             Next::Hear => self.hear().await,
             Next::Confirm(result) => commands::confirm(self, result).await,
             Next::End(ending) => Ok(Then::End(ending)),
@@ -156,12 +158,7 @@ impl Turn<'_> {
                 );
                 self.engine
                     .gate
-                    .refuse(
-                        &self.run.actor,
-                        &call.name,
-                        refusal,
-                        Once::Step { lease: self.lease, place },
-                    )
+                    .refuse(&self.run.actor, &call.name, refusal, Once::Step { lease: self.lease, place })
                     .await
                     .map(|_| Then::GoOn)
             }
@@ -179,13 +176,10 @@ impl Turn<'_> {
     /// Takes in the owner's answer, or waits for it.
     async fn hear(&self) -> Result<Then> {
         let cx = self.write().await?;
-        let Some(answer) =
-            questions::of_run(&cx, &self.run.id).await?.and_then(|question| question.answer)
-        else {
+        let Some(answer) = questions::of_run(&cx, &self.run.id).await?.and_then(|question| question.answer) else {
             return Ok(Then::End(Ending::Waiting));
         };
-        let input =
-            format!("{}\nThe owner's reply to your question: {answer}", opening::clock_line(&cx));
+        let input = format!("{}\nThe owner's reply to your question: {answer}", opening::clock_line(&cx));
         self.lease.record(&cx, self.journal.next_place(), Entry::Input(input)).await?;
         cx.commit().await.map(|()| Then::GoOn)
     }

@@ -29,11 +29,8 @@ pub async fn build(cx: &Reader, run: &Run, journal: &Journal) -> Result<Prompt> 
     let overflows = run.state.overflows.min(MOST_OVERFLOWS);
     let budget = &BUDGETS[overflows as usize];
     let rights = agents::acting(cx).await?.rights;
-    let role = if cx.is_owner() {
-        include_str!("../../prompts/owner.md")
-    } else {
-        include_str!("../../prompts/staff.md")
-    };
+    let role =
+        if cx.is_owner() { include_str!("../../prompts/owner.md") } else { include_str!("../../prompts/staff.md") };
     let system = format!(
         "{}\n{}\nThe company is {}. Its owner is {}.",
         include_str!("../../prompts/common.md"),
@@ -41,36 +38,22 @@ pub async fn build(cx: &Reader, run: &Run, journal: &Journal) -> Result<Prompt> 
         cx.settings().company,
         people::owner(cx).await?.name,
     );
-    let mut turns = journal
-        .opening()
-        .map(|opening| opening_turns(opening, budget, overflows))
-        .unwrap_or_default();
+    let mut turns = journal.opening().map(|opening| opening_turns(opening, budget, overflows)).unwrap_or_default();
     turns.extend(step_turns(journal.rounds.get(1..).unwrap_or_default(), budget));
     let tools = catalog::offer(cx, &rights, &journal.loaded_tools());
     Ok(Prompt { system, tools, turns: alternating(turns), max_output_tokens: budget.output_tokens })
 }
 
-fn opening_turns(
-    Opening { history, context, request }: &Opening,
-    budget: &Budget,
-    overflows: u32,
-) -> Vec<Turn> {
+fn opening_turns(Opening { history, context, request }: &Opening, budget: &Budget, overflows: u32) -> Vec<Turn> {
     // A retry after an overflow must be smaller, even if the history was within the new budget already.
     let whole: usize = history.iter().map(|it| it.person.len() + it.agent.len()).sum();
     let (newest, older) = history::split(history, budget.history.min(whole >> overflows));
     let has_room = overflows < MOST_OVERFLOWS;
-    let mut turns: Vec<_> =
-        history::summary(older).filter(|_| has_room).map(Turn::User).into_iter().collect();
+    let mut turns: Vec<_> = history::summary(older).filter(|_| has_room).map(Turn::User).into_iter().collect();
     for Exchange { person, agent } in newest {
-        turns.push(Turn::User(if person.is_empty() {
-            "(You wrote first.)".into()
-        } else {
-            person.clone()
-        }));
-        turns.extend(
-            (!agent.is_empty())
-                .then(|| Turn::Assistant(Answer { text: agent.clone(), ..Default::default() })),
-        );
+        turns.push(Turn::User(if person.is_empty() { "(You wrote first.)".into() } else { person.clone() }));
+        turns
+            .extend((!agent.is_empty()).then(|| Turn::Assistant(Answer { text: agent.clone(), ..Default::default() })));
     }
     turns.extend(has_room.then(|| Turn::User(format!("<context>\n{context}\n</context>"))));
     turns.push(Turn::User(request.clone()));
@@ -91,17 +74,13 @@ fn step_turns(rounds: &[Round], budget: &Budget) -> Vec<Turn> {
     let dropped = &rounds[..rounds.len() - kept.len()];
     let lines = dropped.iter().flat_map(|round| {
         let input = if let Entry::Input(text) = &round.said { Some(text.clone()) } else { None };
-        input.into_iter().chain(
-            round
-                .results
-                .iter()
-                .map(|it| format!("- {}: {}", it.tool, compact(it.outcome.to_json(), 160))),
-        )
+        input
+            .into_iter()
+            .chain(round.results.iter().map(|it| format!("- {}: {}", it.tool, compact(it.outcome.to_json(), 160))))
     });
     let summary = lines.reduce(|all, line| format!("{all}\n{line}"));
-    let summary = summary.map(|lines| {
-        Turn::User(format!("Your earlier steps in this run, already done, in short:\n{lines}"))
-    });
+    let summary =
+        summary.map(|lines| Turn::User(format!("Your earlier steps in this run, already done, in short:\n{lines}")));
     summary.into_iter().chain(kept.into_iter().rev().flatten()).collect()
 }
 
@@ -125,9 +104,7 @@ fn alternating(turns: Vec<Turn>) -> Vec<Turn> {
     let mut merged = Vec::new();
     for turn in turns {
         match (merged.last_mut(), turn) {
-            (Some(Turn::User(earlier)), Turn::User(text)) => {
-                *earlier = format!("{earlier}\n\n{text}")
-            }
+            (Some(Turn::User(earlier)), Turn::User(text)) => *earlier = format!("{earlier}\n\n{text}"),
             (_, turn) => merged.push(turn),
         }
     }

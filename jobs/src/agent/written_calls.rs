@@ -21,10 +21,8 @@ pub fn read(text: &str) -> Reading {
     let marked = MARKERS.iter().any(|marker| text.contains(marker));
     let (calls, prose) = extract(text);
     // JSON in the middle of sentences may be a quotation or an example, which must not run.
-    let stands_alone = prose
-        .replace("```json", "")
-        .chars()
-        .all(|letter| letter.is_whitespace() || "`[],;".contains(letter));
+    let stands_alone =
+        prose.replace("```json", "").chars().all(|letter| letter.is_whitespace() || "`[],;".contains(letter));
     let opened = text.matches("<tool_call>").count();
     if !calls.is_empty() && (marked || stands_alone) && calls.len() >= opened {
         Reading::Calls(calls)
@@ -40,8 +38,7 @@ fn extract(text: &str) -> (Vec<ToolCall>, String) {
     let (mut calls, mut prose, mut rest) = (Vec::new(), String::new(), text);
     while let Some(start) = rest.find('{') {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let found =
-            values.next().and_then(Result::ok).map(|json| as_calls(&json)).unwrap_or_default();
+        let found = values.next().and_then(Result::ok).map(|json| as_calls(&json)).unwrap_or_default();
         let end = start + if found.is_empty() { 1 } else { values.byte_offset() };
         prose.push_str(&rest[..if found.is_empty() { end } else { start }]);
         calls.extend(found);
@@ -72,10 +69,7 @@ fn as_calls(json: &Value) -> Vec<ToolCall> {
 /// Broken JSON that was meant as a call, or a tool's name followed by its arguments.
 fn resembles_call(text: &str) -> bool {
     let has_key = |keys: &[&str]| keys.iter().any(|key| text.contains(&format!("\"{key}\":")));
-    let opening = text
-        .trim_start_matches(['`', '[', ' ', '\n'])
-        .split_once(['(', '{'])
-        .map(|(name, _)| name.trim());
+    let opening = text.trim_start_matches(['`', '[', ' ', '\n']).split_once(['(', '{']).map(|(name, _)| name.trim());
     (has_key(&NAME_KEYS) && has_key(&ARGUMENT_KEYS))
         || opening.is_some_and(|name| name.contains(['_', '.']) && catalog::find(name).is_ok())
 }
@@ -118,9 +112,7 @@ mod tests {
 
     #[test]
     fn other_json_and_braces_are_prose() {
-        for text in
-            [r#"{"name": "Dana", "role": "baker"}"#, "Use {curly} braces (like so).", "{", "Done."]
-        {
+        for text in [r#"{"name": "Dana", "role": "baker"}"#, "Use {curly} braces (like so).", "{", "Done."] {
             assert_eq!(read(text), Reading::Prose, "{text}");
         }
     }

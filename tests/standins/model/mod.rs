@@ -31,8 +31,7 @@ pub struct ScriptedModel {
 
 impl ScriptedModel {
     pub async fn start() -> Self {
-        let stage =
-            Arc::new(Stage { script: Mutex::default(), requests: watch::Sender::new(Vec::new()) });
+        let stage = Arc::new(Stage { script: Mutex::default(), requests: watch::Sender::new(Vec::new()) });
         let served = Arc::clone(&stage);
         let server = Server::start(0, move |request: Request| {
             let reply = served.reply_to(&request);

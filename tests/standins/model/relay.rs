@@ -33,12 +33,7 @@ impl Relay {
     /// Port 0 takes any free one.
     pub fn start(directory: &Path, port: u16) -> io::Result<Self> {
         fs::create_dir_all(directory)?;
-        let desk = Desk {
-            directory: directory.to_owned(),
-            number: 0,
-            system: String::new(),
-            tools: String::new(),
-        };
+        let desk = Desk { directory: directory.to_owned(), number: 0, system: String::new(), tools: String::new() };
         let desk = Arc::new(Mutex::new(desk));
         let server = Server::start(port, move |request: Request| {
             future::ready(desk.lock().unwrap_or_else(PoisonError::into_inner).receive(request))
@@ -61,18 +56,13 @@ struct Desk {
 
 impl Desk {
     fn receive(&mut self, request: Request) -> HttpResponse {
-        let published = rules::check(&request)
-            .and_then(|()| self.publish(&request).map_err(|error| error.to_string()));
+        let published = rules::check(&request).and_then(|()| self.publish(&request).map_err(|error| error.to_string()));
         if let Err(fault) = published {
             eprintln!("refused a request: {fault}");
             return wire::response(&Reply::invalid_request(&fault), &request, self.number);
         }
-        let pending = Pending {
-            file: self.file("answer.json"),
-            request,
-            number: self.number,
-            complaint: String::new(),
-        };
+        let pending =
+            Pending { file: self.file("answer.json"), request, number: self.number, complaint: String::new() };
         let frames = stream::unfold(Some(pending), |pending: Option<Pending>| async move {
             let mut pending = pending?;
             tokio::time::sleep(POLL_INTERVAL).await;
@@ -107,9 +97,7 @@ impl Desk {
                 Entry::Call { id, name, arguments } => {
                     messages.push(section(&format!("call {id}: {name}"), &arguments))
                 }
-                Entry::Result { id, content } => {
-                    messages.push(section(&format!("result {id}"), &content))
-                }
+                Entry::Result { id, content } => messages.push(section(&format!("result {id}"), &content)),
             }
         }
         let tools: Vec<String> = request.tools().into_iter().map(describe).collect();
@@ -173,8 +161,7 @@ impl Pending {
     /// The frames of the answer, once its file is whole and valid.
     fn answer(&mut self) -> Option<String> {
         let bytes = fs::read(&self.file).ok()?;
-        let written: WrittenAnswer =
-            serde_json::from_slice(&bytes).inspect_err(|error| self.complain(error)).ok()?;
+        let written: WrittenAnswer = serde_json::from_slice(&bytes).inspect_err(|error| self.complain(error)).ok()?;
         let mut reply = Reply::text(&written.text.unwrap_or_default());
         for call in written.calls {
             reply = reply.and_call(&call.name, call.arguments.unwrap_or_else(|| Map::new().into()));

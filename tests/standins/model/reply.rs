@@ -55,10 +55,7 @@ impl Reply {
 
     /// A call whose arguments need not be JSON.
     pub fn raw_call(name: &str, arguments: &str) -> Self {
-        Self {
-            calls: vec![Call { name: name.to_owned(), arguments: arguments.to_owned() }],
-            ..Self::text("")
-        }
+        Self { calls: vec![Call { name: name.to_owned(), arguments: arguments.to_owned() }], ..Self::text("") }
     }
 
     pub fn error(status: u16, body: Value) -> Self {
@@ -70,21 +67,11 @@ impl Reply {
     }
 
     pub fn overflow() -> Self {
-        Self::provider_error(
-            400,
-            "invalid_request_error",
-            Some("context_length_exceeded"),
-            "The input is too long.",
-        )
+        Self::provider_error(400, "invalid_request_error", Some("context_length_exceeded"), "The input is too long.")
     }
 
     pub fn out_of_credit() -> Self {
-        Self::provider_error(
-            429,
-            "insufficient_quota",
-            Some("credit_balance_exhausted"),
-            "You have no credit left.",
-        )
+        Self::provider_error(429, "insufficient_quota", Some("credit_balance_exhausted"), "You have no credit left.")
     }
 
     /// An answer that starts and never finishes.
@@ -99,8 +86,7 @@ impl Reply {
 
     /// Exactly these events, for imitating a particular server.
     pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
-        let frames: Vec<String> =
-            events.into_iter().map(|event| format!("data: {event}\n\n")).collect();
+        let frames: Vec<String> = events.into_iter().map(|event| format!("data: {event}\n\n")).collect();
         Self::verbatim(200, &frames.concat())
     }
 
@@ -151,9 +137,6 @@ impl Reply {
     }
 
     fn provider_error(status: u16, kind: &str, code: Option<&str>, message: &str) -> Self {
-        Self::error(
-            status,
-            json!({"error": {"message": message, "type": kind, "param": null, "code": code}}),
-        )
+        Self::error(status, json!({"error": {"message": message, "type": kind, "param": null, "code": code}}))
     }
 }

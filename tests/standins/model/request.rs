@@ -31,9 +31,7 @@ impl Request {
     /// Each result in the history, in order: as JSON if it is JSON, otherwise as a string.
     pub fn tool_results(&self) -> Vec<Value> {
         let results = self.history().into_iter().filter_map(|entry| match entry {
-            Entry::Result { content, .. } => {
-                Some(serde_json::from_str(&content).unwrap_or(Value::String(content)))
-            }
+            Entry::Result { content, .. } => Some(serde_json::from_str(&content).unwrap_or(Value::String(content))),
             Entry::Message { .. } | Entry::Call { .. } => None,
         });
         results.collect()
@@ -53,9 +51,7 @@ impl Request {
         Self {
             path: head.uri().to_string(),
             headers: headers
-                .map(|(name, value)| {
-                    (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-                })
+                .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
                 .collect(),
             body: serde_json::from_slice(body).unwrap_or_default(),
             bytes: body.len(),
@@ -69,34 +65,23 @@ impl Request {
     /// Each tool's name, description and parameters.
     pub(super) fn tools(&self) -> Vec<&Value> {
         let flat = self.uses_responses_api();
-        list(&self.body["tools"])
-            .iter()
-            .map(|tool| if flat { tool } else { &tool["function"] })
-            .collect()
+        list(&self.body["tools"]).iter().map(|tool| if flat { tool } else { &tool["function"] }).collect()
     }
 
     pub(super) fn history(&self) -> Vec<Entry> {
         if !self.uses_responses_api() {
             return list(&self.body["messages"]).iter().flat_map(chat_entries).collect();
         }
-        let system =
-            Entry::Message { role: "system".into(), text: string(&self.body["instructions"]) };
-        [system]
-            .into_iter()
-            .chain(list(&self.body["input"]).iter().filter_map(responses_entry))
-            .collect()
+        let system = Entry::Message { role: "system".into(), text: string(&self.body["instructions"]) };
+        [system].into_iter().chain(list(&self.body["input"]).iter().filter_map(responses_entry)).collect()
     }
 }
 
 fn chat_entries(item: &Value) -> Vec<Entry> {
     if item["role"] == "tool" {
-        return vec![Entry::Result {
-            id: string(&item["tool_call_id"]),
-            content: string(&item["content"]),
-        }];
+        return vec![Entry::Result { id: string(&item["tool_call_id"]), content: string(&item["content"]) }];
     }
-    let calls =
-        list(&item["tool_calls"]).iter().map(|entry| call(&entry["id"], &entry["function"]));
+    let calls = list(&item["tool_calls"]).iter().map(|entry| call(&entry["id"], &entry["function"]));
     [message(item)].into_iter().chain(calls).collect()
 }
 
@@ -116,11 +101,7 @@ fn message(item: &Value) -> Entry {
 }
 
 fn call(id: &Value, function: &Value) -> Entry {
-    Entry::Call {
-        id: string(id),
-        name: string(&function["name"]),
-        arguments: string(&function["arguments"]),
-    }
+    Entry::Call { id: string(id), name: string(&function["name"]), arguments: string(&function["arguments"]) }
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -21,9 +21,7 @@ fn check_path(target: &str) -> Result<(), String> {
         ["v1", operation @ ..] | ["openai", "v1", operation @ ..] => {
             matches!(operation, ["chat", "completions"] | ["responses"])
         }
-        ["openai", "deployments", _, "chat", "completions"] | ["openai", "responses"] => {
-            query.contains("api-version=")
-        }
+        ["openai", "deployments", _, "chat", "completions"] | ["openai", "responses"] => query.contains("api-version="),
         _ => false,
     };
     if served { Ok(()) } else { Err(format!("nothing is served at {target}")) }
@@ -44,8 +42,7 @@ fn check_tools(request: &Request) -> Result<(), String> {
 }
 
 fn is_legal(name: &str) -> bool {
-    (1..=LONGEST_NAME).contains(&name.len())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
 fn check_history(history: &[Entry]) -> Result<(), String> {

@@ -28,11 +28,8 @@ impl Server {
         let (stop, stopped) = oneshot::channel::<()>();
         let app = move || {
             let answer = answer.clone();
-            let handler =
-                move |head: HttpRequest, body: web::Bytes| answer(Request::read(&head, &body));
-            App::new()
-                .app_data(web::PayloadConfig::new(LARGEST_REQUEST))
-                .default_service(web::to(handler))
+            let handler = move |head: HttpRequest, body: web::Bytes| answer(Request::read(&head, &body));
+            App::new().app_data(web::PayloadConfig::new(LARGEST_REQUEST)).default_service(web::to(handler))
         };
         thread::spawn(move || {
             rt::System::new().block_on(async move {

@@ -16,35 +16,25 @@ pub const EVENT_STREAM: &str = "text/event-stream";
 /// `number` counts the requests from 1, and keeps ids unique.
 pub fn response(reply: &Reply, request: &Request, number: usize) -> HttpResponse {
     let status = reply.verbatim.as_ref().map_or(200, |(status, _)| *status);
-    let mut response =
-        HttpResponse::build(StatusCode::from_u16(status).expect("the script holds a valid status"));
+    let mut response = HttpResponse::build(StatusCode::from_u16(status).expect("the script holds a valid status"));
     for (name, value) in &reply.headers {
         response.insert_header((name.as_str(), value.as_str()));
     }
     if let Some((_, body)) = &reply.verbatim {
-        let content_type =
-            if body.starts_with("data:") { EVENT_STREAM } else { "application/json" };
+        let content_type = if body.starts_with("data:") { EVENT_STREAM } else { "application/json" };
         return response.content_type(content_type).body(body.clone());
     }
-    let frames = frames(reply, request, number)
-        .into_iter()
-        .map(|frame| Ok::<_, Infallible>(Bytes::from(frame)));
+    let frames = frames(reply, request, number).into_iter().map(|frame| Ok::<_, Infallible>(Bytes::from(frame)));
     response.content_type(EVENT_STREAM).streaming(stream::iter(frames))
 }
 
 pub fn frames(reply: &Reply, request: &Request, number: usize) -> Vec<String> {
     if request.uses_responses_api() {
-        let frame = |event: &Value| {
-            format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())
-        };
+        let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default());
         return responses_events(reply, request, number).iter().map(frame).collect();
     }
     let done = (reply.ending != Ending::Cut).then(|| "data: [DONE]\n\n".to_owned());
-    chat_chunks(reply, request, number)
-        .iter()
-        .map(|chunk| format!("data: {chunk}\n\n"))
-        .chain(done)
-        .collect()
+    chat_chunks(reply, request, number).iter().map(|chunk| format!("data: {chunk}\n\n")).chain(done).collect()
 }
 
 fn chat_chunks(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
@@ -61,8 +51,7 @@ fn chat_chunks(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
         }
         deltas.push(json!({"tool_calls": [opening]}));
         for piece in pieces(&call.arguments) {
-            deltas
-                .push(json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]}));
+            deltas.push(json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]}));
         }
     }
     let mut chunks: Vec<Value> = deltas.into_iter().map(|delta| chunk(delta, None)).collect();
@@ -75,8 +64,7 @@ fn chat_chunks(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
     };
     chunks.push(chunk(json!({}), Some(finish_reason)));
     if request.body["stream_options"]["include_usage"] == true {
-        let usage =
-            json!({"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens});
+        let usage = json!({"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens});
         chunks.push(json!({"object": "chat.completion.chunk", "choices": [], "usage": usage}));
     }
     chunks
@@ -84,25 +72,16 @@ fn chat_chunks(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
 
 fn responses_events(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
     let output = output_items(reply, request, number);
-    let mut events = vec![
-        json!({"type": "response.created", "response": {"status": "in_progress", "output": []}}),
-    ];
+    let mut events = vec![json!({"type": "response.created", "response": {"status": "in_progress", "output": []}})];
     for (index, item) in output.iter().enumerate() {
         let (kind, whole) = match item["arguments"].as_str() {
             Some(arguments) => ("response.function_call_arguments.delta", arguments),
-            None => (
-                "response.output_text.delta",
-                item["content"][0]["text"].as_str().unwrap_or_default(),
-            ),
+            None => ("response.output_text.delta", item["content"][0]["text"].as_str().unwrap_or_default()),
         };
         events.extend(
-            pieces(whole)
-                .into_iter()
-                .map(|piece| json!({"type": kind, "output_index": index, "delta": piece})),
+            pieces(whole).into_iter().map(|piece| json!({"type": kind, "output_index": index, "delta": piece})),
         );
-        events.push(
-            json!({"type": "response.output_item.done", "output_index": index, "item": item}),
-        );
+        events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
     }
     let (status, details) = match reply.ending {
         Ending::Cut => return events,
@@ -123,18 +102,15 @@ fn responses_events(reply: &Reply, request: &Request, number: usize) -> Vec<Valu
 }
 
 fn output_items(reply: &Reply, request: &Request, number: usize) -> Vec<Value> {
-    let encrypted = (request.body["include"][0] == "reasoning.encrypted_content")
-        .then(|| format!("sealed-{number}"));
-    let mut items = vec![
-        json!({"type": "reasoning", "id": format!("rs_{number}"), "summary": [], "encrypted_content": encrypted}),
-    ];
+    let encrypted = (request.body["include"][0] == "reasoning.encrypted_content").then(|| format!("sealed-{number}"));
+    let mut items =
+        vec![json!({"type": "reasoning", "id": format!("rs_{number}"), "summary": [], "encrypted_content": encrypted})];
     if !reply.text.is_empty() {
         let part = json!({"type": "output_text", "text": reply.text});
         items.push(json!({"type": "message", "role": "assistant", "content": [part]}));
     }
     for (index, call) in reply.calls.iter().enumerate() {
-        let mut item =
-            json!({"type": "function_call", "name": call.name, "arguments": call.arguments});
+        let mut item = json!({"type": "function_call", "name": call.name, "arguments": call.arguments});
         if let Some(id) = call_id(reply, number, index) {
             item["call_id"] = id.into();
         }
@@ -151,8 +127,5 @@ fn call_id(reply: &Reply, number: usize, index: usize) -> Option<String> {
 /// Cuts a text in three, so that the client has something to put together.
 fn pieces(text: &str) -> Vec<String> {
     let characters: Vec<char> = text.chars().collect();
-    characters
-        .chunks(characters.len().div_ceil(3).max(1))
-        .map(|piece| piece.iter().collect())
-        .collect()
+    characters.chunks(characters.len().div_ceil(3).max(1)).map(|piece| piece.iter().collect()).collect()
 }

@@ -87,8 +87,7 @@ async fn broken_arguments_go_back_to_the_model() {
 async fn calls_with_repeated_or_missing_ids_each_run_once() {
     for id in ["same", ""] {
         let app = TestApp::start().await;
-        let two = Reply::call(CREATE, json!({ "title": "Mix" }))
-            .and_call(CREATE, json!({ "title": "Bake" }));
+        let two = Reply::call(CREATE, json!({ "title": "Mix" })).and_call(CREATE, json!({ "title": "Bake" }));
         let third = Reply::call(CREATE, json!({ "title": "Sell" }));
         app.model.script([two.with_call_ids(id), third.with_call_ids(id), Reply::text("Added.")]);
         app.chat("Add three tasks").await;

@@ -77,15 +77,12 @@ async fn a_long_history_loses_whole_exchanges() {
     let mut conversation = json!(null);
     for turn in 0..8 {
         app.model.script([Reply::text(&long(format!("answer {turn}")))]);
-        let said =
-            json!({ "text": long(format!("question {turn}")), "conversationId": conversation });
+        let said = json!({ "text": long(format!("question {turn}")), "conversationId": conversation });
         conversation = app.say(said).await["conversationId"].take();
         app.drain().await;
     }
     let shown = app.model.requests()[7].text();
-    let kept = |what: &str| -> Vec<_> {
-        (0..7).filter(|turn| shown.contains(&format!("{what} {turn}."))).collect()
-    };
+    let kept = |what: &str| -> Vec<_> { (0..7).filter(|turn| shown.contains(&format!("{what} {turn}."))).collect() };
     assert_eq!(kept("question"), kept("answer"));
     assert!(kept("question").contains(&6) && !kept("question").contains(&0));
 }

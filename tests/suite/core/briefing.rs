@@ -90,10 +90,7 @@ async fn a_blocked_task_is_not_said_to_be_ready_to_start() {
     set_status(&app, "T-2", "blocked").await;
     set_status(&app, "T-1", "completed").await;
     let briefing = app.cycle().await;
-    assert!(
-        !briefing.contains("ready to start") && !briefing.contains("could start"),
-        "{briefing}"
-    );
+    assert!(!briefing.contains("ready to start") && !briefing.contains("could start"), "{briefing}");
 }
 
 #[tokio::test]
@@ -133,9 +130,7 @@ async fn three_hundred_troubled_tasks_read_in_a_minute() {
     let update = |at: usize| {
         let status = troubles.get(at % 10)?;
         let reason = (*status == "blocked").then(|| wordy("A supplier".into()));
-        Some(
-            json!({ "taskId": format!("T-{}", at + 1), "status": status, "blockedReason": reason }),
-        )
+        Some(json!({ "taskId": format!("T-{}", at + 1), "status": status, "blockedReason": reason }))
     };
     let updates: Vec<_> = (0..300).filter_map(update).collect();
     app.call("project_tasks.update", json!({ "updates": updates })).await;
@@ -143,8 +138,7 @@ async fn three_hundred_troubled_tasks_read_in_a_minute() {
 
     let briefing = app.cycle().await;
     assert!(briefing.chars().count() < 4000, "{briefing}");
-    for part in ["240 open tasks", "60 blocked", "Needs you", "At risk", "What moved", "**Goals**"]
-    {
+    for part in ["240 open tasks", "60 blocked", "Needs you", "At risk", "What moved", "**Goals**"] {
         assert_says(&briefing, part);
     }
 }

@@ -7,8 +7,7 @@ use crate::harness::process::{Installation, eventually};
 use crate::harness::text;
 use crate::standins::model::{Reply, ScriptedModel};
 
-const BAKE: [&str; 3] =
-    ["call", "project_tasks.create", r#"{"title": "Bake", "dueDate": "2020-01-01"}"#];
+const BAKE: [&str; 3] = ["call", "project_tasks.create", r#"{"title": "Bake", "dueDate": "2020-01-01"}"#];
 
 #[tokio::test]
 async fn init_call_and_cycle_need_no_server() {

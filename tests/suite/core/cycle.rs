@@ -64,10 +64,7 @@ async fn a_new_goal_is_planned_once_and_idle_days_cost_nothing() {
     let app = TestApp::start().await;
     let goal = id(&app.call("goals.create", json!({ "name": "Open a shop" })).await);
     app.model.respond_with(move |request| match &request.tool_results()[..] {
-        [] => Reply::call(
-            "projects_create",
-            json!({ "goalId": goal, "name": "Fit out", "description": "The works" }),
-        ),
+        [] => Reply::call("projects_create", json!({ "goalId": goal, "name": "Fit out", "description": "The works" })),
         [project] => Reply::call(
             "project_tasks_create",
             json!({ "projectId": project["id"], "tasks": [{ "title": "Order" }, { "title": "Fit" }] }),
@@ -126,8 +123,7 @@ async fn a_new_reason_is_escalated_after_the_old_one_was_answered() {
     set_status(&app, &app.add_task(json!({ "title": "Order the oven" })).await, "blocked").await;
     app.cycle().await;
     let escalation = id(&app.pending().await[0]);
-    app.call("approvals", json!({ "action": "approve", "id": escalation, "note": "Buy used" }))
-        .await;
+    app.call("approvals", json!({ "action": "approve", "id": escalation, "note": "Buy used" })).await;
     app.update(json!({ "taskId": "T-1", "blockedReason": "The bank refused the loan" })).await;
     app.cycle().await;
     assert_says(&escalations(&app).await.concat(), "The bank refused the loan");

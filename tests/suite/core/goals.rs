@@ -83,10 +83,7 @@ async fn a_goal_shows_its_projects_with_their_tasks_metrics_and_blockers() {
     assert_eq!(each(&project["blockers"], "title"), ["Oven"]);
     assert_eq!(project["metrics"]["total"], 3);
     assert_eq!(project["computedPercentage"], 50);
-    assert_eq!(
-        app.call("goals.get", json!({ "goalId": goal })).await["projects"],
-        json!([project])
-    );
+    assert_eq!(app.call("goals.get", json!({ "goalId": goal })).await["projects"], json!([project]));
 }
 
 #[tokio::test]
@@ -95,8 +92,7 @@ async fn reported_progress_is_shown_until_a_task_changes() {
     let (_, project) = app.project(json!({ "name": "Open a shop" })).await;
     let tasks = json!([{ "title": "Lease" }, { "title": "Oven" }]);
     app.call("project_tasks.create", json!({ "projectId": project, "tasks": tasks })).await;
-    let reported =
-        app.call("projects.update", json!({ "projectId": project, "progress": 80 })).await;
+    let reported = app.call("projects.update", json!({ "projectId": project, "progress": 80 })).await;
     assert_eq!(reported["shownPercentage"], 80);
     assert_eq!(reported["computedPercentage"], 0);
 

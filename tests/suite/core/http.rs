@@ -19,9 +19,7 @@ async fn the_probes_need_no_token() {
     }
     let ready: Value = fetch(&app, "/readyz").await.json().await.unwrap();
     assert!(ready["pendingEmbeddings"].is_u64());
-    assert!(
-        ["off", "absent", "downloading", "ready"].iter().any(|it| ready["searchModels"] == *it)
-    );
+    assert!(["off", "absent", "downloading", "ready"].iter().any(|it| ready["searchModels"] == *it));
 }
 
 #[tokio::test]

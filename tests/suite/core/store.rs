@@ -94,10 +94,7 @@ async fn a_tenant_cannot_reach_the_work_of_another() {
     let app = TestApp::start().await;
     let other = app.add_tenant("Other Bakery").await;
     let ours = id(&app.call("project_tasks.create", json!({ "title": "Ours" })).await);
-    assert_eq!(
-        other.update(json!({ "taskId": ours, "title": "Taken" })).await["code"],
-        "not_found"
-    );
+    assert_eq!(other.update(json!({ "taskId": ours, "title": "Taken" })).await["code"], "not_found");
     other.call("project_tasks.create", json!({ "title": "Theirs" })).await;
     assert_eq!(other.task("T-1").await["title"], "Theirs");
     assert_eq!(titles(&app).await, ["Ours"]);

@@ -35,9 +35,7 @@ async fn an_assignee_is_kept_as_given_and_linked_when_exactly_one_matches() {
     let nia = app.staff("Nia Okoro").await;
     app.staff("Sam Baker").await;
     app.outsider("Sam Miller").await;
-    for (given, linked) in
-        [("nia okoro", json!(nia.contact_id)), ("Sam", Value::Null), ("Zed", Value::Null)]
-    {
+    for (given, linked) in [("nia okoro", json!(nia.contact_id)), ("Sam", Value::Null), ("Zed", Value::Null)] {
         let task = json!({ "title": "Bake", "assignee": given });
         let task = app.call("project_tasks.create", task).await;
         assert_eq!((text(&task["assignee"]), &task["assigneeId"]), (given, &linked));

@@ -6,10 +6,7 @@ use super::*;
 async fn an_outage_is_tried_once_and_says_how_long_to_wait() {
     for api in BOTH_APIS {
         let bench = Bench::new(api).await;
-        for reply in [
-            Reply::outage(),
-            Reply::error(429, json!([{"error": {"code": 429, "message": "Slow down."}}])),
-        ] {
+        for reply in [Reply::outage(), Reply::error(429, json!([{"error": {"code": 429, "message": "Slow down."}}]))] {
             let error = bench.error(reply.retry_after(7)).await;
             assert!(
                 matches!(error, ModelError::Passing { retry_after: Some(wait), .. } if wait == Duration::from_secs(7))
@@ -23,9 +20,7 @@ async fn an_outage_is_tried_once_and_says_how_long_to_wait() {
 async fn an_unfinished_answer_is_worth_another_attempt() {
     for api in BOTH_APIS {
         let bench = Bench::new(api).await;
-        for reply in
-            [Reply::cut_stream(), Reply::verbatim(200, ""), Reply::verbatim(200, "data: {\"cho")]
-        {
+        for reply in [Reply::cut_stream(), Reply::verbatim(200, ""), Reply::verbatim(200, "data: {\"cho")] {
             assert_passing(&bench.error(reply).await);
         }
     }
@@ -37,10 +32,7 @@ async fn overflow_is_recognised_in_each_dialect() {
     let gemini = "The input token count (9) exceeds the maximum number of tokens allowed (8).";
     for reply in [
         Reply::overflow(),
-        Reply::error(
-            400,
-            json!({"error": {"code": 400, "type": "exceed_context_size_error", "message": "No."}}),
-        ),
+        Reply::error(400, json!({"error": {"code": 400, "type": "exceed_context_size_error", "message": "No."}})),
         Reply::error(
             400,
             json!({"object": "error", "code": 400, "message": "This model's maximum context length is 8."}),
@@ -71,19 +63,15 @@ async fn an_empty_account_is_not_mistaken_for_throttling() {
 #[tokio::test]
 async fn errors_inside_a_stream_are_sorted_like_any_other() {
     let chat = Bench::new(ModelApi::Chat).await;
-    let late = |error: Value| {
-        Reply::events([chunk(json!({"content": "So"}), None), json!({"error": error})])
-    };
+    let late = |error: Value| Reply::events([chunk(json!({"content": "So"}), None), json!({"error": error})]);
     assert_passing(&chat.error(late(json!({"code": 502, "message": "Upstream left."}))).await);
-    assert_final(
-        &chat.error(late(json!({"code": 400, "message": "Bad schema."}))).await,
-        "Bad schema.",
-    );
+    assert_final(&chat.error(late(json!({"code": 400, "message": "Bad schema."}))).await, "Bad schema.");
 
     let responses = Bench::new(ModelApi::Responses).await;
     let event = json!({"type": "error", "code": "context_length_exceeded", "message": "No."});
     assert_eq!(responses.error(Reply::events([event])).await, ModelError::Overflow);
-    let event = json!({"type": "response.failed", "response": {"status": "failed", "error": {"code": "insufficient_quota"}}});
+    let event =
+        json!({"type": "response.failed", "response": {"status": "failed", "error": {"code": "insufficient_quota"}}});
     assert!(matches!(responses.error(Reply::events([event])).await, ModelError::OutOfCredit(_)));
 }
 
@@ -92,16 +80,9 @@ async fn a_server_without_tools_is_told_which_flag_it_lacks() {
     let bench = Bench::new(ModelApi::Chat).await;
     for (status, message, advice) in [
         (500, "tools param requires --jinja flag", "start llama-server with --jinja"),
-        (
-            400,
-            "auto tool choice requires --enable-auto-tool-choice and --tool-call-parser",
-            "start vLLM with",
-        ),
+        (400, "auto tool choice requires --enable-auto-tool-choice and --tool-call-parser", "start vLLM with"),
     ] {
-        assert_final(
-            &bench.error(Reply::error(status, json!({"error": {"message": message}}))).await,
-            advice,
-        );
+        assert_final(&bench.error(Reply::error(status, json!({"error": {"message": message}}))).await, advice);
     }
 }
 
@@ -109,9 +90,7 @@ async fn a_server_without_tools_is_told_which_flag_it_lacks() {
 async fn a_content_filter_is_final() {
     for api in BOTH_APIS {
         let bench = Bench::new(api).await;
-        for reply in
-            [Reply::filtered(), Reply::error(400, json!({"error": {"code": "content_filter"}}))]
-        {
+        for reply in [Reply::filtered(), Reply::error(400, json!({"error": {"code": "content_filter"}}))] {
             assert_final(&bench.error(reply).await, "content filter");
         }
     }
@@ -120,9 +99,7 @@ async fn a_content_filter_is_final() {
 #[tokio::test]
 async fn a_quoted_key_is_never_shown() {
     let bench = Bench::new(ModelApi::Chat).await;
-    let error = bench
-        .error(Reply::error(401, json!({"error": {"message": format!("Wrong key {KEY}.")}})))
-        .await;
+    let error = bench.error(Reply::error(401, json!({"error": {"message": format!("Wrong key {KEY}.")}}))).await;
     assert_final(&error, "Wrong key [key].");
 }
 
@@ -130,8 +107,7 @@ async fn a_quoted_key_is_never_shown() {
 async fn a_redirect_is_not_followed() {
     let bench = Bench::new(ModelApi::Chat).await;
     let elsewhere = ScriptedModel::start().await;
-    let redirect = Reply::verbatim(307, "")
-        .with_header("location", &format!("{}/chat/completions", elsewhere.url()));
+    let redirect = Reply::verbatim(307, "").with_header("location", &format!("{}/chat/completions", elsewhere.url()));
     assert_final(&bench.error(redirect).await, "redirects");
     assert!(elsewhere.requests().is_empty());
 }
@@ -140,10 +116,7 @@ async fn a_redirect_is_not_followed() {
 async fn a_web_page_or_an_endless_reply_is_refused() {
     let bench = Bench::new(ModelApi::Chat).await;
     assert_final(&bench.error(Reply::verbatim(200, "<!doctype html>")).await, "web page");
-    assert_final(
-        &bench.error(Reply::verbatim(200, &"x".repeat(33 * 1024 * 1024))).await,
-        "too large",
-    );
+    assert_final(&bench.error(Reply::verbatim(200, &"x".repeat(33 * 1024 * 1024))).await, "too large");
 }
 
 #[tokio::test]
@@ -153,11 +126,8 @@ async fn odd_settings_fail_before_anything_is_sent() {
         bench.endpoint.key = Some(key.into());
         assert_final(&bench.ask().await.unwrap_err(), "key");
     }
-    for url in [
-        String::new(),
-        bench.server.url().replace("http://", ""),
-        bench.server.url().replace("//", "//me:pw@"),
-    ] {
+    for url in [String::new(), bench.server.url().replace("http://", ""), bench.server.url().replace("//", "//me:pw@")]
+    {
         bench.endpoint.url = url;
         assert_final(&bench.ask().await.unwrap_err(), "address");
     }

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aicos_domain::ports::{
-    Answer, Completion, Model, ModelApi, ModelEndpoint, ModelError, Prompt, ToolCall, ToolSpec,
-    Turn, Usage,
+    Answer, Completion, Model, ModelApi, ModelEndpoint, ModelError, Prompt, ToolCall, ToolSpec, Turn, Usage,
 };
 use aicos_integrations::model::OpenAiModel;
 use serde_json::{Value, json};
@@ -39,12 +38,8 @@ impl Bench {
             reasoning_effort: None,
         };
         let turns = vec![Turn::User("What is due?".into())];
-        let prompt = Prompt {
-            system: "Be brief.".into(),
-            tools: vec![tool("tasks_list")],
-            turns,
-            max_output_tokens: 500,
-        };
+        let prompt =
+            Prompt { system: "Be brief.".into(), tools: vec![tool("tasks_list")], turns, max_output_tokens: 500 };
         Self { server, adapter: OpenAiModel::default(), endpoint, prompt }
     }
 
@@ -76,10 +71,7 @@ impl Bench {
         let mut results = Vec::new();
         for (index, call) in answer.calls.iter_mut().enumerate() {
             call.id = format!("ours_{index}");
-            results.push(Turn::ToolResult {
-                call_id: call.id.clone(),
-                content: json!({"due": index}).to_string(),
-            });
+            results.push(Turn::ToolResult { call_id: call.id.clone(), content: json!({"due": index}).to_string() });
         }
         self.prompt.turns.push(Turn::Assistant(answer));
         self.prompt.turns.extend(results);
@@ -87,11 +79,7 @@ impl Bench {
 }
 
 fn tool(name: &str) -> ToolSpec {
-    ToolSpec {
-        name: name.into(),
-        description: "Lists tasks.".into(),
-        parameters: json!({"type": "object"}),
-    }
+    ToolSpec { name: name.into(), description: "Lists tasks.".into(), parameters: json!({"type": "object"}) }
 }
 
 fn chunk(delta: Value, finish_reason: Option<&str>) -> Value {
@@ -100,8 +88,7 @@ fn chunk(delta: Value, finish_reason: Option<&str>) -> Value {
 
 fn signed_call() -> Reply {
     let function = json!({"name": "tasks_list", "arguments": {"limit": 3}});
-    let call =
-        json!({"function": function, "extra_content": {"google": {"thought_signature": "signed"}}});
+    let call = json!({"function": function, "extra_content": {"google": {"thought_signature": "signed"}}});
     Reply::events([
         chunk(json!({"reasoning_content": "Let me "}), None),
         chunk(json!({"reasoning_content": "look.", "tool_calls": [call]}), Some("stop")),

@@ -37,11 +37,7 @@ async fn azure_is_reached_in_both_forms() {
     let deployment = "/openai/deployments/main?api-version=2025-04-01-preview";
     for (api, base, path) in [
         (ModelApi::Auto, "/openai/v1/", "/openai/v1/chat/completions"),
-        (
-            ModelApi::Auto,
-            deployment,
-            "/openai/deployments/main/chat/completions?api-version=2025-04-01-preview",
-        ),
+        (ModelApi::Auto, deployment, "/openai/deployments/main/chat/completions?api-version=2025-04-01-preview"),
         (ModelApi::Responses, deployment, "/openai/responses?api-version=2025-04-01-preview"),
     ] {
         let mut bench = Bench::new(api).await;
@@ -55,9 +51,7 @@ async fn azure_is_reached_in_both_forms() {
 async fn history_carries_our_ids_and_no_broken_arguments() {
     for api in BOTH_APIS {
         let mut bench = Bench::new(api).await;
-        let answer = bench
-            .answer(Reply::raw_call("tasks_list", "{broken").and_call("tasks_list", json!({})))
-            .await;
+        let answer = bench.answer(Reply::raw_call("tasks_list", "{broken").and_call("tasks_list", json!({}))).await;
         assert_eq!(answer.calls[0].arguments, "{broken");
         bench.record(answer);
         let request = bench.sent().await;
@@ -74,10 +68,7 @@ async fn encrypted_reasoning_is_replayed_and_nothing_is_stored() {
     let answer = bench.answer(Reply::call("tasks_list", json!({}))).await;
     bench.record(answer);
     let body = bench.sent().await.body;
-    assert_eq!(
-        body["input"][1],
-        json!({"type": "reasoning", "summary": [], "encrypted_content": "sealed-1"})
-    );
+    assert_eq!(body["input"][1], json!({"type": "reasoning", "summary": [], "encrypted_content": "sealed-1"}));
     assert_eq!(body["store"], false);
     assert_eq!(body["reasoning"]["effort"], "low");
     assert_eq!(body["tools"][0]["strict"], false);

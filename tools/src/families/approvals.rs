@@ -1,8 +1,6 @@
 //! The approval queue.
 
-use aicos_domain::approvals::{
-    self, Approval, ApprovalKind, ApprovalStatus, CallOutcome, HeldCall, decisions,
-};
+use aicos_domain::approvals::{self, Approval, ApprovalKind, ApprovalStatus, CallOutcome, HeldCall, decisions};
 use aicos_domain::values::{Label, Text};
 use serde_json::Map;
 
@@ -60,14 +58,8 @@ impl From<Approval> for Card {
 async fn run(cx: Write<'_>, args: Args) -> Result<OneOrMany<Card>> {
     if args.action == Action::List {
         let after = Label::filled(args.after);
-        let found = approvals::list(
-            &cx,
-            args.kind,
-            args.status,
-            after.as_deref(),
-            Limit::or_default(args.limit),
-        )
-        .await?;
+        let found =
+            approvals::list(&cx, args.kind, args.status, after.as_deref(), Limit::or_default(args.limit)).await?;
         return Ok(OneOrMany::Many(found.into_iter().map(Card::from).collect()));
     }
     let id = Label::filled(args.id).ok_or_else(|| Error::invalid("missing argument `id`."))?;
@@ -87,9 +79,7 @@ async fn run(cx: Write<'_>, args: Args) -> Result<OneOrMany<Card>> {
     let approval = match args.action {
         Action::List | Action::Get => approval,
         Action::Withdraw => decisions::withdraw(&cx, &approval, note).await?,
-        Action::Approve => {
-            decisions::approve(&cx, &approval, edited(&cx, &approval, edits).await?, note).await?
-        }
+        Action::Approve => decisions::approve(&cx, &approval, edited(&cx, &approval, edits).await?, note).await?,
         Action::Reject => decisions::reject(&cx, &approval, note).await?,
         Action::Pass => decisions::pass(&cx, &approval).await?,
     };
@@ -97,11 +87,7 @@ async fn run(cx: Write<'_>, args: Args) -> Result<OneOrMany<Card>> {
 }
 
 /// The card's calls with the edits made. An edited call passes the gate again, as the one who asked.
-async fn edited(
-    cx: &Reader,
-    approval: &Approval,
-    edits: Option<Map<String, Value>>,
-) -> Result<Vec<HeldCall>> {
+async fn edited(cx: &Reader, approval: &Approval, edits: Option<Map<String, Value>>) -> Result<Vec<HeldCall>> {
     let mut calls = approval.calls.to_vec();
     let Some(edits) = edits else { return Ok(calls) };
     let by_position: Option<Vec<(usize, Value)>> =
@@ -127,13 +113,9 @@ async fn edited(
         }
         // The backup contact stands in for a decision; they do not get to aim the owner's rights elsewhere.
         if !cx.is_owner()
-            && edit
-                .as_object()
-                .is_none_or(|edit| edit.keys().any(|key| key != "text" && key != "subject"))
+            && edit.as_object().is_none_or(|edit| edit.keys().any(|key| key != "text" && key != "subject"))
         {
-            return Err(Error::denied(
-                "The backup contact can edit only a message's text and subject.",
-            ));
+            return Err(Error::denied("The backup contact can edit only a message's text and subject."));
         }
         let mut arguments = call.arguments.clone();
         if edit.get("contactId").or(edit.get("contactQuery")).is_some() {
@@ -141,12 +123,9 @@ async fn edited(
         }
         json_patch::merge(&mut arguments, &edit);
         if arguments != call.arguments {
-            let (_, mut revised) = preview(&requester, catalog::find(&call.tool)?, &arguments)
-                .await
-                .map_err(|error| error.at("edits"))?;
-            revised.rules.extend(
-                call.rules.iter().filter(|rule| !revised.rules.contains(rule)).collect::<Vec<_>>(),
-            );
+            let (_, mut revised) =
+                preview(&requester, catalog::find(&call.tool)?, &arguments).await.map_err(|error| error.at("edits"))?;
+            revised.rules.extend(call.rules.iter().filter(|rule| !revised.rules.contains(rule)).collect::<Vec<_>>());
             *call = revised;
         }
     }

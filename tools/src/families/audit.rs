@@ -11,21 +11,13 @@ use super::prelude::*;
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::read("runs.get", "Read a run's status, steps and usage.", get_run)
-            .status_view()
-            .staff_too(),
+        Tool::read("runs.get", "Read a run's status, steps and usage.", get_run).status_view().staff_too(),
         Tool::read("runs.list", "List runs, newest first.", list_runs).status_view(),
         Tool::read("receipts.list", "List receipts, newest first.", list_receipts).status_view(),
-        Tool::read(
-            "receipts.verify",
-            "Check the receipt chain, optionally against an earlier checkpoint.",
-            verify,
-        )
-        .status_view(),
-        Tool::read("changes.list", "List a record's versions, newest first.", list_changes)
+        Tool::read("receipts.verify", "Check the receipt chain, optionally against an earlier checkpoint.", verify)
             .status_view(),
-        Tool::read("agent_memory.list", "List what AICOS has learned, newest first.", list_memory)
-            .status_view(),
+        Tool::read("changes.list", "List a record's versions, newest first.", list_changes).status_view(),
+        Tool::read("agent_memory.list", "List what AICOS has learned, newest first.", list_memory).status_view(),
     ]
 }
 
@@ -40,10 +32,7 @@ async fn get_run(cx: Read<'_>, which: WhichRun) -> Result<RunDetail> {
 }
 
 async fn list_runs(cx: Read<'_>, paging: Paging) -> Result<Page<RunSummary>> {
-    Ok(paging
-        .page(|after, limit| runs::list(&cx, after, limit), |it| it.id.to_string())
-        .await?
-        .map(RunSummary::from))
+    Ok(paging.page(|after, limit| runs::list(&cx, after, limit), |it| it.id.to_string()).await?.map(RunSummary::from))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,15 +43,9 @@ struct WhichReceipts {
     cursor: Option<String>,
 }
 
-async fn list_receipts(
-    cx: Read<'_>,
-    WhichReceipts { run_id, limit, cursor }: WhichReceipts,
-) -> Result<Page<Receipt>> {
+async fn list_receipts(cx: Read<'_>, WhichReceipts { run_id, limit, cursor }: WhichReceipts) -> Result<Page<Receipt>> {
     Paging { limit, cursor }
-        .page(
-            |after, limit| receipts::list(&cx, run_id.as_ref(), after, limit),
-            |it| it.id.to_string(),
-        )
+        .page(|after, limit| receipts::list(&cx, run_id.as_ref(), after, limit), |it| it.id.to_string())
         .await
 }
 
@@ -84,15 +67,9 @@ struct WhichChanges {
     cursor: Option<String>,
 }
 
-async fn list_changes(
-    cx: Read<'_>,
-    WhichChanges { record_id, limit, cursor }: WhichChanges,
-) -> Result<Page<Change>> {
+async fn list_changes(cx: Read<'_>, WhichChanges { record_id, limit, cursor }: WhichChanges) -> Result<Page<Change>> {
     Paging { limit, cursor }
-        .page(
-            |after, limit| changes::history(&cx, &record_id, after, limit),
-            |it| it.id.to_string(),
-        )
+        .page(|after, limit| changes::history(&cx, &record_id, after, limit), |it| it.id.to_string())
         .await
 }
 

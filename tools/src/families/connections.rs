@@ -11,12 +11,8 @@ use super::prelude::*;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::write("connections.email", "Connect AICOS's own mailbox.", connect_email).secret(),
-        Tool::write(
-            "connections.model",
-            "Connect a chat model, in place of the operator's default.",
-            connect_model,
-        )
-        .secret(),
+        Tool::write("connections.model", "Connect a chat model, in place of the operator's default.", connect_model)
+            .secret(),
         Tool::read("connections.list", "List what is connected.", list).status_view(),
         Tool::write("connections.remove", "Disconnect a service.", remove).admin(),
     ]
@@ -59,9 +55,7 @@ struct Model {
 
 async fn connect_model(cx: Write<'_>, model: Model) -> Result<Connection> {
     if !["https://", "http://"].iter().any(|scheme| model.url.as_str().starts_with(scheme)) {
-        return Err(Error::invalid(
-            "url: must begin with https:// or http://, such as https://api.openai.com/v1.",
-        ));
+        return Err(Error::invalid("url: must begin with https:// or http://, such as https://api.openai.com/v1."));
     }
     let endpoint = ModelEndpoint {
         url: model.url.into(),

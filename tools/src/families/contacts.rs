@@ -15,22 +15,14 @@ pub fn tools() -> Vec<Tool> {
             "Find people by name, address or company, with how to reach them.",
             search_contacts,
         ),
-        Tool::read(
-            "contacts.get",
-            "Read one person, with their open tasks and what was promised to them.",
-            get,
-        ),
+        Tool::read("contacts.get", "Read one person, with their open tasks and what was promised to them.", get),
         Tool::write(
             "contacts.create",
             "Add a person. Those you add are external until the owner says otherwise.",
             create,
         ),
-        Tool::write(
-            "contacts.update",
-            "Change a person's name, addresses, classification, channel or zone.",
-            update,
-        )
-        .admin(),
+        Tool::write("contacts.update", "Change a person's name, addresses, classification, channel or zone.", update)
+            .admin(),
         Tool::read("contacts.list", "List people, newest first.", list).status_view(),
     ]
 }
@@ -76,10 +68,7 @@ async fn search_contacts(cx: Read<'_>, args: Query) -> Result<Vec<Candidate>> {
 
 async fn get(cx: Read<'_>, which: Which) -> Result<Profile> {
     let contact = people::get(&cx, &which.contact_id).await?;
-    Ok(Profile {
-        dealings: search::dealings(&cx, &contact).await?,
-        person: Person::of(&cx, contact),
-    })
+    Ok(Profile { dealings: search::dealings(&cx, &contact).await?, person: Person::of(&cx, contact) })
 }
 
 async fn create(cx: Write<'_>, new: NewContact) -> Result<Person> {
@@ -94,7 +83,6 @@ async fn update(cx: Write<'_>, patch: ContactPatch) -> Result<Person> {
 }
 
 async fn list(cx: Read<'_>, paging: Paging) -> Result<Page<Person>> {
-    let page =
-        paging.page(|after, limit| people::list(&cx, after, limit), |it| it.id.to_string()).await?;
+    let page = paging.page(|after, limit| people::list(&cx, after, limit), |it| it.id.to_string()).await?;
     Ok(page.map(|contact| Person::of(&cx, contact)))
 }

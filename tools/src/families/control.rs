@@ -13,24 +13,11 @@ use crate::catalog;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::read("settings.get", "Read the settings.", get_settings).status_view(),
-        Tool::write("settings.update", "Change the settings by JSON merge patch.", update_settings)
-            .admin(),
-        Tool::write("cycles.start", "Run a cycle now.", start_cycle)
-            .people_only()
-            .needs(Scope::Admin),
-        Tool::write(
-            "emergency_stop",
-            "Halt all runs and sends, or let them go on. Nothing is lost.",
-            stop,
-        )
-        .admin(),
+        Tool::write("settings.update", "Change the settings by JSON merge patch.", update_settings).admin(),
+        Tool::write("cycles.start", "Run a cycle now.", start_cycle).people_only().needs(Scope::Admin),
+        Tool::write("emergency_stop", "Halt all runs and sends, or let them go on. Nothing is lost.", stop).admin(),
         Tool::write("model.resume", "Lift a pause on calling the model.", resume).admin(),
-        Tool::read(
-            "status.get",
-            "Whether AICOS is stopped or paused, and what it has spent.",
-            status,
-        )
-        .status_view(),
+        Tool::read("status.get", "Whether AICOS is stopped or paused, and what it has spent.", status).status_view(),
         Tool::write(
             "tokens.create",
             "Issue an API token, or a one-time sign-in link, to the owner or a staff member.",
@@ -51,9 +38,7 @@ async fn get_settings(cx: Read<'_>, _: NoArguments) -> Result<Document> {
 async fn update_settings(cx: Write<'_>, patch: Map<String, Value>) -> Result<Document> {
     let adjustable = |name: &str| match catalog::find(name) {
         Ok(tool) if tool.is_adjustable() => Ok(tool.name),
-        Ok(tool) => {
-            Err(Error::invalid(format!("tools: {} has no always, ask or never.", tool.name)))
-        }
+        Ok(tool) => Err(Error::invalid(format!("tools: {} has no always, ask or never.", tool.name))),
         Err(error) => Err(Error::invalid(format!("tools: {error}"))),
     };
     settings::patch(&cx, patch, adjustable).await
@@ -61,8 +46,8 @@ async fn update_settings(cx: Write<'_>, patch: Map<String, Value>) -> Result<Doc
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Started {
-    run_id: RunId,
+pub struct Started {
+    pub run_id: RunId,
 }
 
 async fn start_cycle(cx: Write<'_>, _: NoArguments) -> Result<Started> {
@@ -93,6 +78,7 @@ async fn resume(cx: Write<'_>, _: NoArguments) -> Result<Resumed> {
 #[serde(rename_all = "camelCase")]
 struct Status {
     stopped: bool,
+    chasing: bool,
     pause: Option<Pause>,
     model: Option<String>,
     next_cycle_at: aicos_domain::time::Timestamp,
@@ -103,8 +89,8 @@ struct Status {
 async fn status(cx: Read<'_>, _: NoArguments) -> Result<Status> {
     let (spent_today, spent_this_month) = spend::so_far(&cx).await?;
     let model = cx.gate.model(&cx).await?.map(|endpoint| endpoint.name);
-    let tenants::Tenant { stopped, pause, next_cycle_at, .. } = cx.tenant;
-    Ok(Status { stopped, pause, model, next_cycle_at, spent_today, spent_this_month })
+    let tenants::Tenant { stopped, chasing, pause, next_cycle_at, .. } = cx.tenant;
+    Ok(Status { stopped, chasing, pause, model, next_cycle_at, spent_today, spent_this_month })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,9 +121,7 @@ async fn issue(cx: Write<'_>, wanted: WantedToken) -> Result<Credential> {
         scopes: wanted.scopes.unwrap_or_else(|| cx.actor.scopes.clone()),
     };
     let issued = tokens::issue(&cx, new).await?;
-    let url = wanted
-        .sign_in_link
-        .then(|| format!("{}/sign-in?token={}", cx.gate.services().public_url, issued.secret));
+    let url = wanted.sign_in_link.then(|| format!("{}/sign-in?token={}", cx.gate.services().public_url, issued.secret));
     Ok(Credential { issued, url })
 }
 

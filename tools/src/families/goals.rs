@@ -18,31 +18,18 @@ pub fn tools() -> Vec<Tool> {
             review_goal,
             update_goal,
         ),
-        Tool::read("goals.get", "Read one goal with its projects and their tasks.", get_goal),
-        Tool::write(
-            "projects.create",
-            "Add a project to a goal. Tasks go into projects.",
-            create_project,
-        )
-        .core(),
+        Tool::read("goals.get", "Read one goal with its forecast, projects and tasks.", get_goal),
+        Tool::write("projects.create", "Add a project to a goal. Tasks go into projects.", create_project).core(),
         Tool::reviewed(
             "projects.update",
             "Change a project: rename, re-date, put on hold, complete, cancel, report progress. null clears a field.",
             review_project,
             update_project,
         ),
-        Tool::read(
-            "projects.get",
-            "Read one project with its tasks, metrics and blockers.",
-            get_project,
-        ),
-        Tool::read(
-            "active_work.get",
-            "Open goals, projects and tasks, most pressing first.",
-            active_work,
-        )
-        .core()
-        .staff_too(),
+        Tool::read("projects.get", "Read one project with its tasks, metrics, blockers and forecast.", get_project),
+        Tool::read("active_work.get", "Open goals, projects and tasks, most pressing first.", active_work)
+            .core()
+            .staff_too(),
     ]
 }
 
@@ -70,14 +57,9 @@ async fn create_goal(cx: Write<'_>, new: NewGoal) -> Result<GoalView> {
 
 async fn review_goal(cx: &Reader, patch: GoalPatch) -> Result<(Intent, (Goal, Goal))> {
     let (old, new) = goals::patched(cx, patch).await?;
-    let opens_up = cx.actor.is_model()
-        && widens(old.confidential_to.as_deref(), new.confidential_to.as_deref());
+    let opens_up = cx.actor.is_model() && widens(old.confidential_to.as_deref(), new.confidential_to.as_deref());
     Ok((
-        Intent::asking_if(
-            opens_up,
-            Rule::WidensConfidentiality,
-            format!("Change the goal “{}”", old.name),
-        ),
+        Intent::asking_if(opens_up, Rule::WidensConfidentiality, format!("Change the goal “{}”", old.name)),
         (old, new),
     ))
 }
@@ -97,14 +79,9 @@ async fn create_project(cx: Write<'_>, new: NewProject) -> Result<ProjectView> {
 async fn review_project(cx: &Reader, patch: ProjectPatch) -> Result<(Intent, (Project, Project))> {
     let outline = Outline::load(cx).await?;
     let (old, new) = projects::patched(cx, &outline, patch).await?;
-    let opens_up = cx.actor.is_model()
-        && widens(outline.circle_of(&old).as_ref(), outline.circle_of(&new).as_ref());
+    let opens_up = cx.actor.is_model() && widens(outline.circle_of(&old).as_ref(), outline.circle_of(&new).as_ref());
     Ok((
-        Intent::asking_if(
-            opens_up,
-            Rule::WidensConfidentiality,
-            format!("Change the project “{}”", old.name),
-        ),
+        Intent::asking_if(opens_up, Rule::WidensConfidentiality, format!("Change the project “{}”", old.name)),
         (old, new),
     ))
 }

@@ -17,12 +17,7 @@ pub fn tools() -> Vec<Tool> {
             import,
         )
         .people_only(),
-        Tool::write(
-            "files.upload",
-            "Store a file, so that it can be attached to messages.",
-            upload,
-        )
-        .people_only(),
+        Tool::write("files.upload", "Store a file, so that it can be attached to messages.", upload).people_only(),
     ]
 }
 
@@ -55,16 +50,12 @@ struct Summary {
     dry_run: bool,
 }
 
-async fn import(
-    cx: Write<'_>,
-    Args { file, goal, classification, dry_run }: Args,
-) -> Result<Summary> {
+async fn import(cx: Write<'_>, Args { file, goal, classification, dry_run }: Args) -> Result<Summary> {
     let storing = async {
         Ok(match &file.records {
-            Records::Tasks(rows) => (
-                "tasks",
-                work::import::import(&cx, &file, rows, goal.as_ref().map(Title::as_str)).await?,
-            ),
+            Records::Tasks(rows) => {
+                ("tasks", work::import::import(&cx, &file, rows, goal.as_ref().map(Title::as_str)).await?)
+            }
             Records::Contacts(rows) => {
                 // An import can add addresses to people who are trusted.
                 crate::gate::require(&cx, Scope::Admin)?;

@@ -14,13 +14,8 @@ use super::prelude::*;
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::write("chat.send", "Write to AICOS in Boardroom.", send)
-            .people_only()
-            .staff_too()
-            .needs(Scope::Chat),
-        Tool::read("messages.list", "List messages, newest first.", list_messages)
-            .status_view()
-            .staff_too(),
+        Tool::write("chat.send", "Write to AICOS in Boardroom.", send).people_only().staff_too().needs(Scope::Chat),
+        Tool::read("messages.list", "List messages, newest first.", list_messages).status_view().staff_too(),
         Tool::write(
             "messages.resolve",
             "Resend a failed, expired or unknown message, or record that an unknown one arrived.",
@@ -28,30 +23,15 @@ pub fn tools() -> Vec<Tool> {
         )
         .people_only()
         .needs(Scope::Approve),
-        Tool::read("questions.list", "List the questions that wait for the owner.", list_questions)
+        Tool::read("questions.list", "List the questions that wait for the owner.", list_questions).status_view(),
+        Tool::write("questions.answer", "Answer a question, or give direction on an escalation.", answer)
+            .people_only()
+            .staff_too()
+            .needs(Scope::Approve),
+        Tool::read("notices.list", "List what ended unfinished and has not been seen.", list_notices).status_view(),
+        Tool::write("notices.dismiss", "Record that a notice has been seen.", dismiss).people_only(),
+        Tool::read("records.unconfirmed", "List what marked runs wrote and nobody has confirmed.", list_unconfirmed)
             .status_view(),
-        Tool::write(
-            "questions.answer",
-            "Answer a question, or give direction on an escalation.",
-            answer,
-        )
-        .people_only()
-        .staff_too()
-        .needs(Scope::Approve),
-        Tool::read(
-            "notices.list",
-            "List what ended unfinished and has not been seen.",
-            list_notices,
-        )
-        .status_view(),
-        Tool::write("notices.dismiss", "Record that a notice has been seen.", dismiss)
-            .people_only(),
-        Tool::read(
-            "records.unconfirmed",
-            "List what marked runs wrote and nobody has confirmed.",
-            list_unconfirmed,
-        )
-        .status_view(),
         Tool::write("records.confirm", "Confirm records, if they still read as listed.", confirm)
             .people_only()
             .needs(Scope::Approve),
@@ -112,9 +92,7 @@ struct Answered {
 
 async fn answer(cx: Write<'_>, Answer { id, text }: Answer) -> Result<Answered> {
     if let Some(question) = questions::find(&cx, id.as_str()).await?.filter(|_| cx.is_owner()) {
-        return Ok(Answered {
-            code: questions::answer(&cx, &question, text.as_str(), None).await?.code,
-        });
+        return Ok(Answered { code: questions::answer(&cx, &question, text.as_str(), None).await?.code });
     }
     let approval = approvals::get(&cx, id.as_str()).await?;
     if approval.kind != ApprovalKind::Escalation {
@@ -123,9 +101,7 @@ async fn answer(cx: Write<'_>, Answer { id, text }: Answer) -> Result<Answered> 
             "{code} asks for a yes or a no: write “approve {code}” or “reject {code}: why”."
         )));
     }
-    Ok(Answered {
-        code: decisions::approve(&cx, &approval, Vec::new(), Some(text.into())).await?.code,
-    })
+    Ok(Answered { code: decisions::approve(&cx, &approval, Vec::new(), Some(text.into())).await?.code })
 }
 
 async fn list_notices(cx: Read<'_>, paging: Paging) -> Result<Page<Notice>> {

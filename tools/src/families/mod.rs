@@ -5,10 +5,12 @@ mod audit;
 mod connections;
 mod contacts;
 mod control;
+mod follow_through;
 mod goals;
 mod imports;
 mod inbox;
 pub mod messages;
+mod schedules;
 mod standing;
 mod tasks;
 mod turn;
@@ -28,6 +30,8 @@ pub fn all() -> Vec<Tool> {
         contacts::tools,
         approvals::tools,
         standing::tools,
+        schedules::tools,
+        follow_through::tools,
         imports::tools,
         inbox::tools,
         control::tools,

@@ -60,31 +60,21 @@ enum Plan {
 async fn review(cx: &Reader, args: Args) -> Result<(Intent, Plan)> {
     let id = args.id.clone().ok_or_else(|| Error::invalid("missing argument `id`."));
     match args.action {
-        Action::List => Ok((
-            Intent::default(),
-            Plan::List(Label::filled(args.after), Limit::or_default(args.limit)),
-        )),
+        Action::List => Ok((Intent::default(), Plan::List(Label::filled(args.after), Limit::or_default(args.limit)))),
         Action::Get => Ok((Intent::default(), Plan::Get(id?))),
         Action::Revoke => {
             require(cx, Scope::Write)?;
             let standing = standing::get(cx, &id?).await?;
             let summary = format!("Revoke the standing approval for {}", standing.tool);
-            Ok((
-                Intent::asking_if(!cx.actor.mark.is_clean(), Rule::MarkedRun, summary),
-                Plan::Revoke(standing.id),
-            ))
+            Ok((Intent::asking_if(!cx.actor.mark.is_clean(), Rule::MarkedRun, summary), Plan::Revoke(standing.id)))
         }
         Action::Create => {
             require(cx, if cx.actor.is_person() { Scope::Approve } else { Scope::Write })?;
             let standing = drafted(cx, args)?;
             let summary = format!("Allow {} without asking", standing.tool);
-            let (kind, detail) =
-                (ApprovalKind::StandingApproval, Some(terms(cx, &standing).await?));
-            let intent = Intent {
-                kind,
-                detail,
-                ..Intent::asking_if(!cx.actor.is_person(), Rule::ProposedRule, summary)
-            };
+            let (kind, detail) = (ApprovalKind::StandingApproval, Some(terms(cx, &standing).await?));
+            let intent =
+                Intent { kind, detail, ..Intent::asking_if(!cx.actor.is_person(), Rule::ProposedRule, summary) };
             Ok((intent, Plan::Create(Box::new(standing))))
         }
     }
@@ -92,8 +82,7 @@ async fn review(cx: &Reader, args: Args) -> Result<(Intent, Plan)> {
 
 fn drafted(cx: &Reader, args: Args) -> Result<Standing> {
     let tool = args.tool.ok_or_else(|| Error::invalid("missing argument `tool`."))?;
-    let tool =
-        catalog::find(tool.as_str()).map_err(|error| Error::invalid(format!("tool: {error}")))?;
+    let tool = catalog::find(tool.as_str()).map_err(|error| Error::invalid(format!("tool: {error}")))?;
     let expires_at = args.expires_at.map(|moment| moment.in_zone(cx.zone()));
     let problems = [
         (
@@ -110,12 +99,9 @@ fn drafted(cx: &Reader, args: Args) -> Result<Standing> {
     let domain = |given: Title| {
         let domain = given.as_str().trim_start_matches('@').to_lowercase();
         let valid = EmailAddress::try_from(format!("anyone@{domain}"));
-        valid.map(|_| domain).map_err(|_| {
-            Error::invalid(format!(
-                "domains: {:?} is not a domain such as example.com.",
-                given.as_str()
-            ))
-        })
+        valid
+            .map(|_| domain)
+            .map_err(|_| Error::invalid(format!("domains: {:?} is not a domain such as example.com.", given.as_str())))
     };
     Ok(Standing {
         tool: tool.name.into(),
@@ -133,8 +119,7 @@ fn drafted(cx: &Reader, args: Args) -> Result<Standing> {
 
 /// The rule in words, with every limit that it lacks spelled out too.
 async fn terms(cx: &Reader, standing: &Standing) -> Result<String> {
-    let mut whom: Vec<_> =
-        standing.domains.iter().map(|domain| format!("anyone at {domain}")).collect();
+    let mut whom: Vec<_> = standing.domains.iter().map(|domain| format!("anyone at {domain}")).collect();
     for id in standing.contact_ids.iter() {
         let contact = people::get(cx, id).await.map_err(|error| error.at("contactIds"))?;
         whom.push(contact.as_recipient(cx, contact.email().map(String::from)).label());
@@ -144,22 +129,10 @@ async fn terms(cx: &Reader, standing: &Standing) -> Result<String> {
         format!("Tool: {}", standing.tool),
         format!("To: {}", if whom.is_empty() { "anyone".into() } else { whom.join(", ") }),
         format!("Channel: {}", standing.channel.map_or("any", Channel::as_str)),
-        format!(
-            "Times: {}",
-            standing.max_uses.map_or("unlimited".into(), |uses| format!("{uses} {per}"))
-        ),
-        format!(
-            "Amount: {}",
-            standing.max_amount.map_or("unlimited".into(), |amount| format!("up to {amount}"))
-        ),
-        format!(
-            "Until: {}",
-            standing.expires_at.map_or("revoked".into(), |end| end.date(cx.zone()).to_string())
-        ),
-        format!(
-            "Also after reading outside text: {}",
-            if standing.applies_to_marked_runs { "yes" } else { "no" }
-        ),
+        format!("Times: {}", standing.max_uses.map_or("unlimited".into(), |uses| format!("{uses} {per}"))),
+        format!("Amount: {}", standing.max_amount.map_or("unlimited".into(), |amount| format!("up to {amount}"))),
+        format!("Until: {}", standing.expires_at.map_or("revoked".into(), |end| end.date(cx.zone()).to_string())),
+        format!("Also after reading outside text: {}", if standing.applies_to_marked_runs { "yes" } else { "no" }),
     ];
     Ok(lines.join("\n"))
 }

@@ -25,7 +25,7 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::reviewed(
             "project_tasks.create",
-            "Create a task, or many at once in `tasks`, where fields beside it are defaults for every entry.",
+            "Create a task, or many at once in `tasks`, where fields beside it are defaults. All or nothing.",
             review_new,
             create_tasks,
         )
@@ -39,7 +39,13 @@ pub fn tools() -> Vec<Tool> {
         )
         .core()
         .staff_too(),
-        Tool::read("project_tasks.search", "Find tasks, finished ones included. Filters combine.", search_tasks).core().staff_too(),
+        Tool::read(
+            "project_tasks.search",
+            "Find tasks, finished ones included. Filters combine. Oldest first, 50 by default.",
+            search_tasks,
+        )
+        .core()
+        .staff_too(),
         Tool::read("project_tasks.get", "Read one task in full, with all its notes.", get_task).staff_too(),
     ]
 }
@@ -81,16 +87,12 @@ struct Creation {
 
 async fn review_new(cx: &Reader, args: Unparsed<OneOrBatch>) -> Result<(Intent, Creation)> {
     let mut json = args.0;
-    let batch = json
-        .as_object_mut()
-        .and_then(|fields| fields.shift_remove("tasks"))
-        .filter(|tasks| !tasks.is_null());
+    let batch = json.as_object_mut().and_then(|fields| fields.shift_remove("tasks")).filter(|tasks| !tasks.is_null());
     let is_batch = batch.is_some();
     let entries = match batch {
         None => vec![parse(&json)?],
         Some(mut tasks) => {
-            for entry in tasks.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut)
-            {
+            for entry in tasks.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
                 for (name, default) in json.as_object().into_iter().flatten() {
                     entry.entry(name).or_insert_with(|| default.clone());
                 }
@@ -108,18 +110,11 @@ async fn review_new(cx: &Reader, args: Unparsed<OneOrBatch>) -> Result<(Intent, 
         // The owner is not asked about something that could not be done.
         create::draft(cx, &outline, &entries).await?;
     }
-    Ok((
-        Intent::asking_if(!cx.is_owner(), Rule::StaffRequest, summary),
-        Creation { outline, entries, is_batch },
-    ))
+    Ok((Intent::asking_if(!cx.is_owner(), Rule::StaffRequest, summary), Creation { outline, entries, is_batch }))
 }
 
-async fn create_tasks(
-    cx: Write<'_>,
-    Creation { outline, entries, is_batch }: Creation,
-) -> Result<OneOrMany<TaskView>> {
-    let mut views =
-        view::tasks(&cx, &outline, create::create(&cx, &outline, &entries).await?).await?;
+async fn create_tasks(cx: Write<'_>, Creation { outline, entries, is_batch }: Creation) -> Result<OneOrMany<TaskView>> {
+    let mut views = view::tasks(&cx, &outline, create::create(&cx, &outline, &entries).await?).await?;
     Ok(match views.pop_if(|_| !is_batch) {
         Some(only) => OneOrMany::One(only),
         None => OneOrMany::Many(views),
@@ -132,6 +127,7 @@ struct Updates {
     #[serde(default)]
     updates: List<Unparsed<TaskPatch>, BATCH>,
     #[serde(default)]
+    /// To mark completed. Leaves the stage as it is.
     task_ids: List<TaskRef, BATCH>,
     outcome: Option<Prose>,
     /// With taskIds: a lesson worth remembering.
@@ -181,22 +177,16 @@ async fn update_tasks(cx: Write<'_>, args: Updates) -> Result<Vec<Updated>> {
     let outline = Outline::load(&cx).await?;
     let patches: Vec<Option<TaskPatch>> = entries.iter().map(|entry| parse(entry).ok()).collect();
     let mut fates = Vec::new();
-    for at in update::dependency_order(
-        &cx,
-        &outline,
-        &patches.iter().map(Option::as_ref).collect::<Vec<_>>(),
-    )
-    .await?
-    {
+    for at in update::dependency_order(&cx, &outline, &patches.iter().map(Option::as_ref).collect::<Vec<_>>()).await? {
         let fate = Error::sort(cx.savepoint(update_one(&cx, &outline, &entries[at])).await)?;
         note_unless_applied(&cx, &entries[at], &fate).await?;
         fates.push((at, fate));
     }
     fates.sort_by_key(|(at, _)| *at);
 
-    let applied = fates.iter().filter_map(|(_, fate)| {
-        if let Ok(Fate::Applied(task)) = fate { Some((**task).clone()) } else { None }
-    });
+    let applied = fates
+        .iter()
+        .filter_map(|(_, fate)| if let Ok(Fate::Applied(task)) = fate { Some((**task).clone()) } else { None });
     let applied: Vec<_> = applied.collect();
     if let Some(learnings) = learnings.filter(|_| !applied.is_empty()) {
         update::learn(&cx, &outline, &applied, learnings).await?;
@@ -223,13 +213,9 @@ async fn update_one(cx: &Write<'_>, outline: &Outline, entry: &Value) -> Result<
     if rules.is_empty() {
         return Ok(Fate::Applied(Box::new(update::apply(cx, outline, revision).await?)));
     }
-    let (kind, call) =
-        crate::gate::preview(cx, crate::catalog::find(UPDATE)?, &json!({ "updates": [entry] }))
-            .await?;
+    let (kind, call) = crate::gate::preview(cx, crate::catalog::find(UPDATE)?, &json!({ "updates": [entry] })).await?;
     let (summary, task_id) = (format!("Change {}", revision.old.label()), Some(revision.old.id));
-    Ok(Fate::Held(
-        cards::hold(cx, kind, approvals::HeldCall { summary, rules, task_id, ..call }).await?.id,
-    ))
+    Ok(Fate::Held(cards::hold(cx, kind, approvals::HeldCall { summary, rules, task_id, ..call }).await?.id))
 }
 
 fn reasons_to_ask(cx: &Reader, outline: &Outline, revision: &Revision) -> Vec<Rule> {
@@ -247,21 +233,13 @@ fn reasons_to_ask(cx: &Reader, outline: &Outline, revision: &Revision) -> Vec<Ru
 }
 
 /// The call's own receipt covers the entries that went through.
-async fn note_unless_applied(
-    cx: &Write<'_>,
-    entry: &Value,
-    fate: &Result<Fate, Refusal>,
-) -> Result<()> {
+async fn note_unless_applied(cx: &Write<'_>, entry: &Value, fate: &Result<Fate, Refusal>) -> Result<()> {
     let (verdict, authority) = match fate {
         Ok(Fate::Applied(_)) => return Ok(()),
         Ok(Fate::Held(approval)) => (Verdict::Asked, approval.to_string()),
         Err(refusal) => (Verdict::Refused, refusal.code.to_string()),
     };
-    receipts::add(
-        cx,
-        Entry { action: UPDATE, verdict, authority, content: json!({ "entry": entry }) },
-    )
-    .await
+    receipts::add(cx, Entry { action: UPDATE, verdict, authority, content: json!({ "entry": entry }) }).await
 }
 
 async fn search_tasks(cx: Read<'_>, criteria: Search) -> Result<Found> {

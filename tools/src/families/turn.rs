@@ -14,22 +14,12 @@ const MOST_LOADED: usize = 5;
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::write(
-            "ask_owner",
-            "Ask the owner to decide something, and wait for the answer.",
-            ask_owner,
-        )
-        .core()
-        .needs(Scope::Send),
+        Tool::write("ask_owner", "Ask the owner to decide something, and wait for the answer.", ask_owner)
+            .core()
+            .needs(Scope::Send),
         Tool::read("no_response", "End the turn without a message.", no_response).essential(),
-        Tool::read("time.now", "The date, weekday and time, here or in another zone.", time_now)
-            .staff_too(),
-        Tool::read(
-            "tools.search",
-            "Load more tools for your next step, by name or purpose.",
-            search,
-        )
-        .essential(),
+        Tool::read("time.now", "The date, weekday and time, here or in another zone.", time_now).staff_too(),
+        Tool::read("tools.search", "Load more tools for your next step, by name or purpose.", search).essential(),
     ]
 }
 
@@ -107,22 +97,17 @@ async fn search(cx: Read<'_>, args: Query) -> Result<Vec<Loaded>> {
         100 * usize::from(named) + 3 * hits(tool.name) + hits(&fold(tool.description))
     };
     let granted = catalog::all().filter(|tool| catalog::is_granted(&cx, &rights, tool));
-    let mut found: Vec<_> =
-        granted.map(|tool| (score(tool), tool)).filter(|(score, _)| *score > 0).collect();
+    let mut found: Vec<_> = granted.map(|tool| (score(tool), tool)).filter(|(score, _)| *score > 0).collect();
     found.sort_by_key(|(score, tool)| (std::cmp::Reverse(*score), tool.core));
     found.truncate(MOST_LOADED);
     cx.steer(Flow::Load(found.iter().map(|(_, tool)| tool.name.into()).collect()));
-    Ok(found
-        .into_iter()
-        .map(|(_, tool)| Loaded { name: tool.name, description: tool.description })
-        .collect())
+    Ok(found.into_iter().map(|(_, tool)| Loaded { name: tool.name, description: tool.description }).collect())
 }
 
 /// The first five letters of each telling word, so that "reminders" meets "remind".
 fn stems(text: &str) -> Vec<String> {
     const FILLERS: [&str; 8] = ["the", "and", "for", "with", "that", "from", "one", "its"];
-    let words = text
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| word.len() > 2 && !FILLERS.contains(word));
+    let words =
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2 && !FILLERS.contains(word));
     words.map(|word| word.trim_end_matches('s').chars().take(5).collect()).collect()
 }

@@ -52,9 +52,7 @@ pub struct Passage {
 pub fn require(cx: &Reader, scope: Scope) -> Result<()> {
     match cx.actor.scopes.contains(&scope) {
         true => Ok(()),
-        false => {
-            Err(Error::denied(format!("This needs the `{scope}` scope, which the token lacks.")))
-        }
+        false => Err(Error::denied(format!("This needs the `{scope}` scope, which the token lacks."))),
     }
 }
 
@@ -86,17 +84,11 @@ pub(super) async fn admit(cx: &Reader, tool: &Tool) -> Result<bool> {
 }
 
 /// Runs a read that needs nobody's say. `None` means that it must go the way of a write, to ask.
-pub(super) async fn read(
-    gate: &Gate,
-    cx: &Reader,
-    tool: &Tool,
-    arguments: &Value,
-) -> Result<Option<Passage>> {
+pub(super) async fn read(gate: &Gate, cx: &Reader, tool: &Tool, arguments: &Value) -> Result<Option<Passage>> {
     let must_ask = admit(cx, tool).await?;
     let (Handler::Read(run), false) = (&tool.handler, must_ask) else { return Ok(None) };
     let flow = OnceLock::new();
-    let result =
-        run(Permit { cx, gate, sanction: Sanction::default(), flow: &flow }, arguments).await?;
+    let result = run(Permit { cx, gate, sanction: Sanction::default(), flow: &flow }, arguments).await?;
     Ok(Some(Passage {
         outcome: Outcome::Done(result),
         authority: by_role(cx),
@@ -112,14 +104,8 @@ pub(super) async fn write(
     once: &Once<'_>,
 ) -> Result<Passage> {
     let (intent, change) = review(cx, tool, arguments).await?;
-    let mut sanction =
-        Sanction { answered: [&intent.rules[..], &intent.excused].concat(), standing_id: None };
-    let asking = Asking {
-        tool: tool.name,
-        rules: &intent.rules,
-        route: intent.route.as_ref(),
-        amount: None,
-    };
+    let mut sanction = Sanction { answered: [&intent.rules[..], &intent.excused].concat(), standing_id: None };
+    let asking = Asking { tool: tool.name, rules: &intent.rules, route: intent.route.as_ref(), amount: None };
     let authority = if let Once::Approved { id, call, .. } = once {
         check_unchanged(call, &intent)?;
         id.to_string()
@@ -130,27 +116,15 @@ pub(super) async fn write(
     } else {
         let authority = intent.rules.iter().map(|rule| rule.as_str()).collect::<Vec<_>>().join(",");
         let card = cards::hold(cx, intent.kind, held(tool, arguments, intent)).await?;
-        return Ok(Passage {
-            outcome: Outcome::Awaiting(card.id),
-            authority,
-            flow: Flow::Continue,
-        });
+        return Ok(Passage { outcome: Outcome::Awaiting(card.id), authority, flow: Flow::Continue });
     };
     let flow = OnceLock::new();
     let result = change(Permit { cx, gate, sanction, flow: &flow }).await?;
-    Ok(Passage {
-        outcome: Outcome::Done(result),
-        authority,
-        flow: flow.into_inner().unwrap_or_default(),
-    })
+    Ok(Passage { outcome: Outcome::Done(result), authority, flow: flow.into_inner().unwrap_or_default() })
 }
 
 /// A call as it would stand on a card, if its actor may make it at all. Nothing is run.
-pub async fn preview(
-    cx: &Reader,
-    tool: &'static Tool,
-    arguments: &Value,
-) -> Result<(ApprovalKind, HeldCall)> {
+pub async fn preview(cx: &Reader, tool: &'static Tool, arguments: &Value) -> Result<(ApprovalKind, HeldCall)> {
     let (intent, _) = review(cx, tool, arguments).await?;
     Ok((intent.kind, held(tool, arguments, intent)))
 }
@@ -162,9 +136,7 @@ async fn review(cx: &Reader, tool: &'static Tool, arguments: &Value) -> Result<(
         Handler::Read(run) => {
             let arguments = arguments.clone();
             let change: Change = Box::new(move |Permit { cx, gate, sanction, flow }| {
-                Box::pin(async move {
-                    run(Permit { cx: &**cx, gate, sanction, flow }, &arguments).await
-                })
+                Box::pin(async move { run(Permit { cx: &**cx, gate, sanction, flow }, &arguments).await })
             });
             (Intent::default(), change)
         }
@@ -176,20 +148,17 @@ async fn review(cx: &Reader, tool: &'static Tool, arguments: &Value) -> Result<(
 
 /// An approval answers the asks that the owner was shown, for the recipients that they were shown.
 fn check_unchanged(approved: &HeldCall, now: &Intent) -> Result<()> {
-    if approved.route.as_ref().zip(now.route.as_ref()).is_some_and(|(then, now)| !then.same_as(now))
-    {
+    if approved.route.as_ref().zip(now.route.as_ref()).is_some_and(|(then, now)| !then.same_as(now)) {
         return Err(Error::conflict("The recipient's address has changed since it was approved."));
     }
     // The card's mark is that of the whole run, which may have read more after making this call.
     let shown = |rule: &&Rule| {
-        approved.rules.contains(rule)
-            || matches!(rule, Rule::MarkedRun | Rule::ConfidentialWork | Rule::ToolSetToAsk)
+        approved.rules.contains(rule) || matches!(rule, Rule::MarkedRun | Rule::ConfidentialWork | Rule::ToolSetToAsk)
     };
     match now.rules.iter().find(|rule| !shown(rule)) {
-        Some(rule) => Err(Error::conflict(format!(
-            "Something has changed since it was approved. {}",
-            rule.explanation()
-        ))),
+        Some(rule) => {
+            Err(Error::conflict(format!("Something has changed since it was approved. {}", rule.explanation())))
+        }
         None => Ok(()),
     }
 }

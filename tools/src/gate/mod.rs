@@ -24,7 +24,7 @@ use crate::tool::Record;
 use crate::{Tool, catalog};
 
 /// What the operator has wired in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Services {
     pub transports: BTreeMap<Channel, Arc<dyn Transport>>,
     pub hook: Option<Arc<dyn PolicyHook>>,
@@ -47,6 +47,11 @@ impl Gate {
         Self { store, services: Arc::new(services) }
     }
 
+    /// The same gate in front of another store.
+    pub fn on(&self, store: Store) -> Self {
+        Self { store, services: Arc::new(Services { delivery_wait: Duration::ZERO, ..(*self.services).clone() }) }
+    }
+
     pub fn store(&self) -> &Store {
         &self.store
     }
@@ -57,19 +62,11 @@ impl Gate {
 
     /// The tenant's own model, or else the operator's. The two are never mixed, so neither's key reaches the other.
     pub async fn model(&self, cx: &Reader) -> Result<Option<ModelEndpoint>> {
-        Ok(connections::open(cx, connections::MODEL)
-            .await?
-            .or_else(|| self.services.default_model.clone()))
+        Ok(connections::open(cx, connections::MODEL).await?.or_else(|| self.services.default_model.clone()))
     }
 
     /// A refusal is an outcome. `Err` means that the call was interrupted and left no trace.
-    pub async fn call(
-        &self,
-        actor: &Actor,
-        name: &str,
-        arguments: &Value,
-        once: Once<'_>,
-    ) -> Result<Outcome> {
+    pub async fn call(&self, actor: &Actor, name: &str, arguments: &Value, once: Once<'_>) -> Result<Outcome> {
         let tool = match Error::sort(self.screen(actor, name, arguments).await)? {
             Ok(tool) => tool,
             Err(refusal) => return self.refuse(actor, name, refusal, once).await,
@@ -78,9 +75,8 @@ impl Gate {
         let mut early = None;
         if tool.is_read() {
             let cx = self.store.read(actor).await?;
-            early = Error::sort(authority::read(self, &cx, tool, arguments).await)?
-                .transpose()
-                .map(|it| (it, cx.mark()));
+            early =
+                Error::sort(authority::read(self, &cx, tool, arguments).await)?.transpose().map(|it| (it, cx.mark()));
             if let Some((passage, _)) = early.take_if(|_| tool.record == Record::Nothing) {
                 return Ok(passage.map_or_else(Outcome::Refused, |passage| passage.outcome));
             }
@@ -98,9 +94,7 @@ impl Gate {
                         cx.observe(&mark);
                         passage
                     }
-                    None => Error::sort(
-                        cx.savepoint(authority::write(self, &cx, tool, arguments, &once)).await,
-                    )?,
+                    None => Error::sort(cx.savepoint(authority::write(self, &cx, tool, arguments, &once)).await)?,
                 };
                 record(cx, Some(tool), arguments, passage, &once).await?
             }
@@ -120,13 +114,7 @@ impl Gate {
     }
 
     /// Records a call that never got as far as its tool.
-    pub async fn refuse(
-        &self,
-        actor: &Actor,
-        name: &str,
-        refusal: Refusal,
-        once: Once<'_>,
-    ) -> Result<Outcome> {
+    pub async fn refuse(&self, actor: &Actor, name: &str, refusal: Refusal, once: Once<'_>) -> Result<Outcome> {
         let cx = self.store.write(actor).await?;
         if once.is_spent(&cx).await? {
             return Ok(Outcome::Refused(refusal));
@@ -143,14 +131,12 @@ impl Gate {
         parse::refuse_nul(arguments)?;
         // Stopping only takes power away, and must work when the hook is what is broken.
         let stopping = tool.name == "emergency_stop" && arguments["stopped"] == true;
-        if let Some(hook) =
-            self.services.hook.as_ref().filter(|_| tool.record != Record::Nothing && !stopping)
-        {
+        if let Some(hook) = self.services.hook.as_ref().filter(|_| tool.record != Record::Nothing && !stopping) {
             let arguments = if tool.record == Record::Whole { arguments } else { &Value::Null };
             let call = json!({ "tool": tool.name, "arguments": arguments, "actor": actor });
-            hook.review(&call).await.map_err(|reason| {
-                Error::denied(format!("The policy hook refused this call: {reason}"))
-            })?;
+            hook.review(&call)
+                .await
+                .map_err(|reason| Error::denied(format!("The policy hook refused this call: {reason}")))?;
         }
         Ok(tool)
     }
@@ -173,9 +159,7 @@ async fn record(
     let (verdict, result) = match &outcome {
         // What was read is still there to read; a copy in every receipt would only be bulk.
         Outcome::Done(_) if tool.is_some_and(Tool::is_read) => (Verdict::Allowed, Value::Null),
-        Outcome::Done(result) => {
-            (Verdict::Allowed, json!({ "id": result.get("id").or(result.get("messageId")) }))
-        }
+        Outcome::Done(result) => (Verdict::Allowed, json!({ "id": result.get("id").or(result.get("messageId")) })),
         Outcome::Awaiting(_) => (Verdict::Asked, outcome.to_json()),
         Outcome::Refused(_) => (Verdict::Refused, outcome.to_json()),
     };

@@ -40,19 +40,12 @@ impl Once<'_> {
             Self::Unkeyed | Self::Key { .. } => Ok(false),
             _ if cx.tenant.stopped => Err(Error::Stopped),
             Self::Step { lease, .. } => lease.run(cx).await.map(|_| false),
-            Self::Approved { id, position, .. } => {
-                Ok(decisions::due_call(cx, id, *position).await?.is_none())
-            }
+            Self::Approved { id, position, .. } => Ok(decisions::due_call(cx, id, *position).await?.is_none()),
         }
     }
 
     /// The outcome to give in place of running the call again.
-    pub(super) async fn earlier(
-        &self,
-        cx: &Writer,
-        tool: &Tool,
-        arguments: &Value,
-    ) -> Result<Option<Outcome>> {
+    pub(super) async fn earlier(&self, cx: &Writer, tool: &Tool, arguments: &Value) -> Result<Option<Outcome>> {
         if self.is_spent(cx).await? {
             return Err(Error::LeaseLost);
         }
@@ -65,21 +58,14 @@ impl Once<'_> {
         Ok(Error::sort(earlier)?.unwrap_or_else(|refusal| Some(Outcome::Refused(refusal))))
     }
 
-    pub(super) async fn save(
-        &self,
-        cx: &Writer,
-        arguments: &Value,
-        result: &CallResult,
-    ) -> Result<()> {
+    pub(super) async fn save(&self, cx: &Writer, arguments: &Value, result: &CallResult) -> Result<()> {
         match (self, &result.outcome) {
             // A refusal changed nothing, so its key stays free for the corrected request.
             (Self::Unkeyed, _) | (Self::Key { .. }, Outcome::Refused(_)) => Ok(()),
             (Self::Key { route, key }, outcome) => {
                 Key::new(&cx.actor.contact_id, route, key, arguments).remember(cx, outcome).await
             }
-            (Self::Step { lease, place }, _) => {
-                lease.record(cx, *place, Entry::Result(result.clone())).await
-            }
+            (Self::Step { lease, place }, _) => lease.record(cx, *place, Entry::Result(result.clone())).await,
             (Self::Approved { id, position, .. }, outcome) => {
                 let outcome = match outcome {
                     Outcome::Refused(refusal) => CallOutcome::Refused(refusal.message.clone()),
@@ -94,12 +80,7 @@ impl Once<'_> {
     }
 
     /// Lets a run see how its message fared.
-    pub(super) async fn amend(
-        &self,
-        gate: &Gate,
-        actor: &Actor,
-        result: &CallResult,
-    ) -> Result<()> {
+    pub(super) async fn amend(&self, gate: &Gate, actor: &Actor, result: &CallResult) -> Result<()> {
         let Self::Step { lease, place } = self else { return Ok(()) };
         let cx = gate.store.write(actor).await?;
         lease.amend(&cx, *place, Entry::Result(result.clone())).await?;

@@ -26,9 +26,7 @@ static VERIFY: Action = Action {
     tool: "receipts.verify",
     arguments: |_| Ok(json!({})),
     then: Then::Show(|found| match found["fault"].as_str() {
-        Some(fault) => {
-            Block::warning(vec![Block::text(format!("The receipts do not check out. {fault}"))])
-        }
+        Some(fault) => Block::warning(vec![Block::text(format!("The receipts do not check out. {fault}"))]),
         None => Block::good_news(vec![Block::text(format!(
             "The receipts are intact: {} checked.",
             found["checkpoint"]["position"]
@@ -69,16 +67,14 @@ async fn recent_runs(visit: &Visit) -> Result<Block> {
             Block::Text(words::spend(usage.total_tokens, usage.cost)),
         ]);
     }
-    let mut body =
-        vec![Block::table(&["What", "When", "Status", "Used"], rows, "Nothing has run.")];
+    let mut body = vec![Block::table(&["What", "When", "Status", "Used"], rows, "Nothing has run.")];
     let last = found.get(RUNS_PER_PAGE - 1);
     body.extend(last.map(|run| Block::link("Older", format!("/activity?after={}", run.id))));
     Ok(Block::section("runs", "What AICOS worked on", body))
 }
 
 async fn one_run(visit: &Visit, id: &str) -> Result<Vec<Block>> {
-    let view::RunDetail { summary: run, steps, usage } =
-        view::detail(&visit.cx, &id.into()).await?;
+    let view::RunDetail { summary: run, steps, usage } = view::detail(&visit.cx, &id.into()).await?;
     let mut overview = vec![Block::hint(format!(
         "{}, {}{}.",
         count(usage.model_calls, "model call"),
@@ -88,8 +84,7 @@ async fn one_run(visit: &Visit, id: &str) -> Result<Vec<Block>> {
     overview.extend(run.error.map(|why| Block::warning(vec![Block::Text(why)])));
     overview.extend(run.output.map(Block::Markdown));
     let status = words::label(run.status.as_str());
-    let mut body =
-        vec![Block::card(format!("Begun {}", visit.when(run.created_at)), status, overview)];
+    let mut body = vec![Block::card(format!("Begun {}", visit.when(run.created_at)), status, overview)];
     body.extend(steps.into_iter().enumerate().map(|(at, step)| step_card(at + 1, step)));
 
     let proof = receipts::list(&visit.cx, Some(&run.id), None, MOST_LISTED).await?;

@@ -10,14 +10,8 @@ mod today;
 use super::page::Page;
 
 /// In the order of the navigation.
-pub static PAGES: &[&Page] = &[
-    &today::PAGE,
-    &approvals::PAGE,
-    &people::PAGE,
-    &import::PAGE,
-    &activity::PAGE,
-    &settings::PAGE,
-];
+pub static PAGES: &[&Page] =
+    &[&today::PAGE, &approvals::PAGE, &people::PAGE, &import::PAGE, &activity::PAGE, &settings::PAGE];
 
 /// What every page needs.
 mod prelude {

@@ -40,9 +40,7 @@ static EDIT: Action = Action {
 static INVITE: Action = Action {
     name: "invite",
     tool: "tokens.create",
-    arguments: |form| {
-        Ok(json!({ "contactId": form.about(), "signInLink": true, "name": "Sign-in link" }))
-    },
+    arguments: |form| Ok(json!({ "contactId": form.about(), "signInLink": true, "name": "Sign-in link" })),
     then: Then::Show(|issued| {
         Block::good_news(vec![
             Block::text("Give them this link. It works once, within a day, and is shown only now."),
@@ -127,11 +125,7 @@ async fn everyone(visit: &Visit) -> Result<Vec<Block>> {
 async fn person(visit: &Visit, contact: Contact) -> Result<Vec<Block>> {
     let id = contact.id.as_str();
     let edit = visit.form(&EDIT, id).fields(detail_fields(&contact));
-    let mut about = vec![Block::card(
-        "Details",
-        standing(visit, &contact),
-        vec![edit.button("Save", Weight::Main)],
-    )];
+    let mut about = vec![Block::card("Details", standing(visit, &contact), vec![edit.button("Save", Weight::Main)])];
     if contact.role(&visit.cx) != Role::Outsider {
         about.push(visit.form(&INVITE, id).button("Make a sign-in link", Weight::Quiet));
     }
@@ -139,18 +133,14 @@ async fn person(visit: &Visit, contact: Contact) -> Result<Vec<Block>> {
     let theirs = Filter { contact_id: Some(contact.id.clone()), ..Filter::default() };
     let after = visit.query.filled("after");
     let found = messages::list(&visit.cx, theirs, after, MESSAGES_PER_PAGE as u64).await?;
-    let older = found.get(MESSAGES_PER_PAGE - 1).map(|last| {
-        Block::link("Older messages", format!("/people?id={id}&after={}#messages", last.id))
-    });
-    let mut log: Vec<_> =
-        found.into_iter().map(|it| message_card(visit, it)).chain(older).collect();
+    let older = found
+        .get(MESSAGES_PER_PAGE - 1)
+        .map(|last| Block::link("Older messages", format!("/people?id={id}&after={}#messages", last.id)));
+    let mut log: Vec<_> = found.into_iter().map(|it| message_card(visit, it)).chain(older).collect();
     if log.is_empty() {
         log.push(Block::hint("No messages."));
     }
-    Ok(vec![
-        Block::section("person", &contact.name, about),
-        Block::section("messages", "Messages", log),
-    ])
+    Ok(vec![Block::section("person", &contact.name, about), Block::section("messages", "Messages", log)])
 }
 
 fn message_card(visit: &Visit, message: Message) -> Block {

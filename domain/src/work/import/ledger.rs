@@ -26,6 +26,8 @@ pub struct Content {
     pub source: String,
     /// Tells apart home-made sheets that number their rows alike.
     pub list: usize,
+    /// The goal that the import named, if any.
+    pub goal: Option<String>,
     pub row: TaskRow,
 }
 
@@ -33,30 +35,23 @@ pub struct Content {
 pub struct Ledger {
     source: String,
     list: usize,
+    goal: Option<String>,
     entries: HashMap<String, Entry>,
 }
 
 impl Ledger {
-    pub async fn open(cx: &Reader, source: &str, rows: &[TaskRow]) -> Result<Self> {
+    pub async fn open(cx: &Reader, source: &str, goal: Option<&str>, rows: &[TaskRow]) -> Result<Self> {
+        let goal = goal.map(fold);
         let mut lists: Vec<HashMap<String, Entry>> = vec![HashMap::new()];
-        for entry in cx
-            .find::<Entry>()
-            .all(&cx.db())
-            .await?
-            .into_iter()
-            .filter(|entry| entry.content.source == source)
+        for entry in cx.find::<Entry>().all(&cx.db()).await?.into_iter().filter(|entry| entry.content.source == source)
         {
             lists.resize_with(lists.len().max(entry.content.list + 1), HashMap::new);
             lists[entry.content.list].insert(entry.content.row.key.clone(), entry);
         }
         // Other sources' keys are unique everywhere.
         let list =
-            if source == "sheet" { continued_list(&lists, rows).unwrap_or(lists.len()) } else { 0 };
-        Ok(Self {
-            source: source.into(),
-            list,
-            entries: lists.into_iter().nth(list).unwrap_or_default(),
-        })
+            if source == "sheet" { continued_list(&lists, goal.as_ref(), rows).unwrap_or(lists.len()) } else { 0 };
+        Ok(Self { source: source.into(), list, goal, entries: lists.into_iter().nth(list).unwrap_or_default() })
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
@@ -65,21 +60,22 @@ impl Ledger {
 
     pub fn entry(&self, row: TaskRow, task_id: TaskId) -> Entry {
         let id = digest(&[&self.source, &self.list.to_string(), &row.key]);
-        let content = Stored(Content { source: self.source.clone(), list: self.list, row });
+        let content = Stored(Content { source: self.source.clone(), list: self.list, goal: self.goal.clone(), row });
         Entry { id, task_id, content, ..Default::default() }
     }
 }
 
 /// The same keys on mostly unrelated titles are another sheet, which must not overwrite the first.
-fn continued_list(lists: &[HashMap<String, Entry>], rows: &[TaskRow]) -> Option<usize> {
-    let alike = |a: &str, b: &str| a == b || strsim::sorensen_dice(&fold(a), &fold(b)) > 0.4;
+fn continued_list(lists: &[HashMap<String, Entry>], goal: Option<&String>, rows: &[TaskRow]) -> Option<usize> {
+    let same_goal = |entry: &Entry| goal.is_none() || entry.content.goal.as_ref() == goal;
+    let alike = |entry: &Entry, title: &str| {
+        let earlier = &entry.content.row.title;
+        earlier == title || (same_goal(entry) && strsim::sorensen_dice(&fold(earlier), &fold(title)) > 0.4)
+    };
     let score = |list: &HashMap<String, Entry>| {
-        let pairs = rows
-            .iter()
-            .filter_map(|row| Some(alike(&list.get(&row.key)?.content.row.title, &row.title)));
-        let (shared, same) =
-            pairs.fold((0, 0), |(shared, same), alike| (shared + 1, same + usize::from(alike)));
-        (same * 2 >= shared || (rows.len() == 1 && list.len() == 1)).then_some(same)
+        let pairs = rows.iter().filter_map(|row| Some(alike(list.get(&row.key)?, &row.title)));
+        let (shared, same) = pairs.fold((0, 0), |(shared, same), alike| (shared + 1, same + usize::from(alike)));
+        (same * 2 >= shared || (rows.len() == 1 && list.len() == 1 && list.values().all(same_goal))).then_some(same)
     };
     lists
         .iter()

@@ -36,16 +36,10 @@ struct Importer<'a> {
     holders: HashMap<String, Option<ContactId>>,
 }
 
-pub async fn import(
-    cx: &Writer,
-    file: &Import,
-    rows: &[TaskRow],
-    goal: Option<&str>,
-) -> Result<Tally> {
+pub async fn import(cx: &Writer, file: &Import, rows: &[TaskRow], goal: Option<&str>) -> Result<Tally> {
     check(rows)?;
-    let ledger = Ledger::open(cx, &file.source, rows).await?;
-    let id_of =
-        |row: &TaskRow| ledger.get(&row.key).map(|entry| entry.task_id.clone()).unwrap_or_default();
+    let ledger = Ledger::open(cx, &file.source, goal, rows).await?;
+    let id_of = |row: &TaskRow| ledger.get(&row.key).map(|entry| entry.task_id.clone()).unwrap_or_default();
     let mut importer = Importer {
         cx,
         goal_name: goal.unwrap_or(DEFAULT_GOAL),
@@ -78,12 +72,20 @@ pub async fn import(
         agenda::raise(cx, Matter::Blocker, task.id.as_str()).await?;
     }
     tally.created = tasks.len();
+    let outline = Outline::load(cx).await?;
+    let out_of_view = tasks
+        .iter()
+        .filter(|task| task.is_open() && outline.project_of(task).is_some_and(|it| !outline.is_live(it)))
+        .count();
+    if out_of_view > 0 {
+        tally.warnings.push(format!(
+            "{out_of_view} of the tasks went under a goal or project that is not active, so briefings leave them out."
+        ));
+    }
 
     for row in rows {
         if let Some(entry) = ledger.get(&row.key) {
-            importer
-                .refresh(entry, with_absent_columns(row, &entry.content.row, file), &mut tally)
-                .await?;
+            importer.refresh(entry, with_absent_columns(row, &entry.content.row, file), &mut tally).await?;
         }
     }
     Ok(tally)
@@ -101,9 +103,7 @@ fn check(rows: &[TaskRow]) -> Result<()> {
             )));
         }
     }
-    let needs = |key: &&String| {
-        by_key.get(*key).map(|row| row.depends_on.iter().collect()).unwrap_or_default()
-    };
+    let needs = |key: &&String| by_key.get(*key).map(|row| row.depends_on.iter().collect()).unwrap_or_default();
     dependencies::in_order(rows.iter().map(|row| &row.key), needs)
         .map(drop)
         .map_err(|ring| dependencies::loop_error(ring.into_iter().cloned().collect()))
@@ -139,11 +139,13 @@ impl Importer<'_> {
         let old: Task = self.cx.need("task", &entry.task_id).await?;
         let mut task = self.carry_over(old.clone(), &entry.content.row, &row).await?;
         if task.dependencies != old.dependencies
-            && let Err(refusal) =
-                Error::sort(dependencies::refuse_loop(self.cx, &self.outline, &task).await)?
+            && let Err(refusal) = Error::sort(dependencies::refuse_loop(self.cx, &self.outline, &task).await)?
         {
             tally.warnings.push(format!("{} keeps its dependencies. {refusal}", old.reference()));
             task.dependencies = old.dependencies.clone();
+        }
+        if task.title != old.title {
+            tally.warnings.push(format!("{} is now called “{}”.", clip(&old.label(), 80), clip(&task.title, 80)));
         }
         update::save(self.cx, &old, task).await?;
         self.cx.edit(entry, |entry| entry.content.row = row).await?;
@@ -172,20 +174,17 @@ impl Importer<'_> {
         }
         if (&was.assignee, &was.assignee_email) != (&row.assignee, &row.assignee_email) {
             task.assignee = row.assignee.clone().or(row.assignee_email.clone());
-            task.assignee_id = [&row.assignee_email, &row.assignee]
-                .into_iter()
-                .flatten()
-                .find_map(|name| self.holder(name));
+            task.assignee_id =
+                [&row.assignee_email, &row.assignee].into_iter().flatten().find_map(|name| self.holder(name));
         }
         if was.depends_on != row.depends_on {
-            task.dependencies = Stored(
-                row.depends_on.iter().filter_map(|key| self.task_ids.get(key).cloned()).collect(),
-            );
+            task.dependencies =
+                Stored(row.depends_on.iter().filter_map(|key| self.task_ids.get(key).cloned()).collect());
         }
         if was.progress != row.progress {
             task.set_status(status(row.progress), self.cx.now);
-            task.blocked_reason = (task.status == TaskStatus::Blocked)
-                .then(|| "The imported file gives no reason.".into());
+            task.blocked_reason =
+                (task.status == TaskStatus::Blocked).then(|| "The imported file gives no reason.".into());
         }
         Ok(task)
     }
@@ -202,37 +201,26 @@ impl Importer<'_> {
             return Ok(id.clone());
         }
         let goal_id = Some(self.goal().await?);
-        let known = self
-            .outline
-            .all_projects()
-            .find(|it| it.goal_id == goal_id && fold(&it.name) == folded);
+        let known = self.outline.all_projects().find(|it| it.goal_id == goal_id && fold(&it.name) == folded);
         let id = match known {
             Some(project) => project.id.clone(),
-            None => {
-                self.cx
-                    .create(Project { goal_id, name: name.into(), ..Default::default() })
-                    .await?
-                    .id
-            }
+            None => self.cx.create(Project { goal_id, name: name.into(), ..Default::default() }).await?.id,
         };
         self.projects.insert(folded, id.clone());
         Ok(id)
     }
 
     async fn goal(&mut self) -> Result<GoalId> {
-        if let Some(goal) =
-            self.outline.all_goals().find(|goal| fold(&goal.name) == fold(self.goal_name))
-        {
+        if let Some(goal) = self.outline.all_goals().find(|goal| fold(&goal.name) == fold(self.goal_name)) {
             return Ok(goal.id.clone());
         }
-        let goal =
-            self.cx.create(Goal { name: self.goal_name.into(), ..Default::default() }).await?;
+        let goal = self.cx.create(Goal { name: self.goal_name.into(), ..Default::default() }).await?;
         self.outline = Outline::load(self.cx).await?;
         Ok(goal.id)
     }
 }
 
-fn status(progress: Progress) -> TaskStatus {
+pub(super) fn status(progress: Progress) -> TaskStatus {
     match progress {
         Progress::Pending => TaskStatus::Pending,
         Progress::InProgress => TaskStatus::InProgress,

@@ -10,16 +10,8 @@ use crate::model::route::Route;
 use crate::model::{failure, fields};
 
 /// Read here, or else a description of the reply that is not accepted in a request.
-const KNOWN_FIELDS: &[&str] = &[
-    "role",
-    "content",
-    "refusal",
-    "tool_calls",
-    "function_call",
-    "annotations",
-    "channel",
-    "index",
-];
+const KNOWN_FIELDS: &[&str] =
+    &["role", "content", "refusal", "tool_calls", "function_call", "annotations", "channel", "index"];
 
 pub fn completion(route: &Route, chunks: &[Value]) -> Result<Completion, ModelError> {
     let mut draft = Draft::default();
@@ -75,9 +67,7 @@ impl Draft {
             }
             Some(reason) if reason.starts_with("content_filter") => return Err(failure::filtered()),
             Some(reason) if reason.contains("malformed_function_call") => {
-                return Err(failure::passing(
-                    "the model wrote a tool call that its provider could not read",
-                ));
+                return Err(failure::passing("the model wrote a tool call that its provider could not read"));
             }
             Some(reason) => matches!(reason, "length" | "model_length" | "max_tokens"),
         };

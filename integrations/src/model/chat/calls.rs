@@ -51,8 +51,7 @@ impl Calls {
         // A last piece that only repeats the name looked like the start of another call.
         self.0.dedup_by(|later, earlier| {
             later.arguments.is_empty()
-                && (later.index, &later.id, &later.name)
-                    == (earlier.index, &earlier.id, &earlier.name)
+                && (later.index, &later.id, &later.name) == (earlier.index, &earlier.id, &earlier.name)
         });
         let named = self.0.into_iter().filter(|call| !call.name.is_empty());
         named
@@ -68,16 +67,14 @@ impl Calls {
     /// The position of the call that `piece` belongs to, unless it starts a new one.
     fn continued_by(&self, piece: &Call) -> Option<usize> {
         let same_index = |call: &Call| piece.index.is_none() || call.index == piece.index;
-        let same_id =
-            |call: &Call| piece.id.is_empty() || call.id.is_empty() || call.id == piece.id;
+        let same_id = |call: &Call| piece.id.is_empty() || call.id.is_empty() || call.id == piece.id;
         let latest = self.0.iter().rposition(|call| same_index(call) && same_id(call));
         if piece.name.is_empty() {
             return latest.or_else(|| self.0.iter().rposition(same_index));
         }
         latest.filter(|&position| {
             let call = &self.0[position];
-            call.name.is_empty()
-                || (call.name == piece.name && !fields::is_json_object(&call.arguments))
+            call.name.is_empty() || (call.name == piece.name && !fields::is_json_object(&call.arguments))
         })
     }
 }
@@ -92,58 +89,33 @@ mod tests {
     fn assemble(pieces: &[(Option<u64>, &str, &str, &str)]) -> Vec<String> {
         let mut calls = Calls::default();
         for (index, id, name, arguments) in pieces {
-            calls.add(
-                &json!({"index": index, "id": id}),
-                &json!({"name": name, "arguments": arguments}),
-            );
+            calls.add(&json!({"index": index, "id": id}), &json!({"name": name, "arguments": arguments}));
         }
         let calls = calls.finish(&Route::example("http://localhost/v1", "any"));
-        calls
-            .into_iter()
-            .map(|call| format!("{}:{}{}", call.id, call.name, call.arguments))
-            .collect()
+        calls.into_iter().map(|call| format!("{}:{}{}", call.id, call.name, call.arguments)).collect()
     }
 
     #[test]
     fn interleaved_pieces_follow_their_index() {
-        let pieces = [
-            (Some(0), "a", "f", "{"),
-            (Some(1), "b", "g", "{"),
-            (Some(0), "", "", "}"),
-            (Some(1), "", "", "}"),
-        ];
+        let pieces =
+            [(Some(0), "a", "f", "{"), (Some(1), "b", "g", "{"), (Some(0), "", "", "}"), (Some(1), "", "", "}")];
         assert_eq!(assemble(&pieces), ["a:f{}", "b:g{}"]);
     }
 
     #[test]
     fn calls_sharing_an_index_are_told_apart_by_id() {
-        assert_eq!(
-            assemble(&[(Some(0), "a", "f", ""), (Some(0), "b", "f", "")]),
-            ["a:f{}", "b:f{}"]
-        );
+        assert_eq!(assemble(&[(Some(0), "a", "f", ""), (Some(0), "b", "f", "")]), ["a:f{}", "b:f{}"]);
     }
 
     #[test]
     fn calls_with_neither_index_nor_id_start_at_their_name() {
-        let pieces = [
-            (None, "", "f", "{"),
-            (None, "", "", "}"),
-            (None, "", "f", ""),
-            (None, "", "", r#"{"n":2}"#),
-        ];
+        let pieces = [(None, "", "f", "{"), (None, "", "", "}"), (None, "", "f", ""), (None, "", "", r#"{"n":2}"#)];
         assert_eq!(assemble(&pieces), [":f{}", r#":f{"n":2}"#]);
     }
 
     #[test]
     fn a_name_repeated_in_every_piece_is_one_call() {
-        assert_eq!(
-            assemble(&[
-                (Some(0), "a", "f", "{"),
-                (Some(0), "a", "f", "}"),
-                (Some(0), "a", "f", "")
-            ]),
-            ["a:f{}"]
-        );
+        assert_eq!(assemble(&[(Some(0), "a", "f", "{"), (Some(0), "a", "f", "}"), (Some(0), "a", "f", "")]), ["a:f{}"]);
     }
 
     #[test]

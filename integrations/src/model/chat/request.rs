@@ -8,12 +8,9 @@ use crate::model::{fields, replay};
 
 /// No temperature is sent: reasoning models refuse one.
 pub fn request(route: &Route, prompt: &Prompt) -> Value {
-    let system =
-        (!prompt.system.is_empty()).then(|| json!({"role": "system", "content": prompt.system}));
-    let messages: Vec<Value> = system
-        .into_iter()
-        .chain(prompt.turns.iter().filter_map(|turn| message(route, turn)))
-        .collect();
+    let system = (!prompt.system.is_empty()).then(|| json!({"role": "system", "content": prompt.system}));
+    let messages: Vec<Value> =
+        system.into_iter().chain(prompt.turns.iter().filter_map(|turn| message(route, turn))).collect();
     let mut body = json!({
         "model": route.model,
         "messages": messages,
@@ -33,10 +30,7 @@ pub fn request(route: &Route, prompt: &Prompt) -> Value {
 /// OpenAI's reasoning models refuse the old name, even through a gateway. Ollama ignores the new one.
 fn output_limit_field(route: &Route) -> &'static str {
     let o_series = matches!(route.model.as_bytes(), [b'o', b'1'..=b'9', ..]);
-    if matches!(route.vendor, Vendor::OpenAi | Vendor::Azure)
-        || o_series
-        || route.gpt_version() >= Some((5, 0))
-    {
+    if matches!(route.vendor, Vendor::OpenAi | Vendor::Azure) || o_series || route.gpt_version() >= Some((5, 0)) {
         "max_completion_tokens"
     } else {
         "max_tokens"
@@ -74,14 +68,12 @@ fn message(route: &Route, turn: &Turn) -> Option<Value> {
 fn assistant(route: &Route, answer: &Answer) -> Value {
     let mut message = Value::Object(replay::recall(route, &answer.replay));
     message["role"] = "assistant".into();
-    message["content"] =
-        if answer.text.is_empty() { Value::Null } else { answer.text.as_str().into() };
+    message["content"] = if answer.text.is_empty() { Value::Null } else { answer.text.as_str().into() };
     let mut calls: Vec<Value> = answer.calls.iter().map(|call| tool_call(route, call)).collect();
     if let Some(first) = calls.first_mut() {
         // Gemini wants the first call of each step signed, and takes this for a call it did not make.
         if route.vendor == Vendor::Gemini && first["extra_content"].is_null() {
-            first["extra_content"] =
-                json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
+            first["extra_content"] = json!({"google": {"thought_signature": "skip_thought_signature_validator"}});
         }
         message["tool_calls"] = calls.into();
     }
@@ -92,8 +84,7 @@ fn tool_call(route: &Route, call: &ToolCall) -> Value {
     let mut written = Value::Object(replay::recall(route, &call.replay));
     written["id"] = call.id.as_str().into();
     written["type"] = "function".into();
-    written["function"] =
-        json!({"name": call.name, "arguments": fields::replayable(&call.arguments)});
+    written["function"] = json!({"name": call.name, "arguments": fields::replayable(&call.arguments)});
     written
 }
 
@@ -103,12 +94,8 @@ mod tests {
 
     #[test]
     fn a_call_that_gemini_did_not_make_gets_the_placeholder_signature() {
-        let route = Route::example(
-            "https://generativelanguage.googleapis.com/v1beta/openai",
-            "gemini-3-pro",
-        );
-        let message =
-            assistant(&route, &Answer { calls: vec![ToolCall::default()], ..Answer::default() });
+        let route = Route::example("https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3-pro");
+        let message = assistant(&route, &Answer { calls: vec![ToolCall::default()], ..Answer::default() });
         let signature = &message["tool_calls"][0]["extra_content"]["google"]["thought_signature"];
         assert_eq!(signature, "skip_thought_signature_validator");
     }

@@ -29,18 +29,12 @@ pub fn completion(route: &Route, events: &[Value]) -> Result<Completion, ModelEr
             .collect(),
         output => output.iter().collect(),
     };
-    Ok(Completion {
-        answer: answer(route, &items),
-        truncated,
-        usage: fields::usage_of(&response["usage"]),
-    })
+    Ok(Completion { answer: answer(route, &items), truncated, usage: fields::usage_of(&response["usage"]) })
 }
 
 fn final_response(event: &Value) -> Option<&Value> {
     match event["type"].as_str() {
-        Some("response.completed" | "response.incomplete" | "response.failed") => {
-            event.get("response")
-        }
+        Some("response.completed" | "response.incomplete" | "response.failed") => event.get("response"),
         // A server that ignores `stream` sends the response bare.
         _ => event["output"].is_array().then_some(event),
     }
@@ -65,11 +59,7 @@ fn answer(route: &Route, items: &[&Value]) -> Answer {
     if !reasoning.is_empty() {
         kept.insert(REASONING.to_owned(), reasoning.into());
     }
-    Answer {
-        text: fields::without_thinking(&paragraphs.join("\n\n")),
-        calls,
-        replay: replay::keep(route, kept),
-    }
+    Answer { text: fields::without_thinking(&paragraphs.join("\n\n")), calls, replay: replay::keep(route, kept) }
 }
 
 fn tool_call(item: &Value) -> ToolCall {
@@ -84,7 +74,5 @@ fn tool_call(item: &Value) -> ToolCall {
 /// The item's id is left out: it would send the provider looking for something it never stored.
 fn self_contained(reasoning: &Value) -> Option<Value> {
     let encrypted = reasoning["encrypted_content"].as_str()?;
-    Some(
-        json!({"type": "reasoning", "summary": fields::list(&reasoning["summary"]), "encrypted_content": encrypted}),
-    )
+    Some(json!({"type": "reasoning", "summary": fields::list(&reasoning["summary"]), "encrypted_content": encrypted}))
 }

@@ -38,9 +38,7 @@ async fn outcome(visit: &Visit, call: &HeldCall) -> Result<String> {
         Some(CallOutcome::LeftOut) => "left out".into(),
         Some(CallOutcome::Refused(reason)) => format!("could not be done. {reason}"),
         Some(CallOutcome::Done(result)) => match result["messageId"].as_str() {
-            Some(id) => {
-                words::delivery(messages::get(&visit.cx, &id.into()).await?.status).to_lowercase()
-            }
+            Some(id) => words::delivery(messages::get(&visit.cx, &id.into()).await?.status).to_lowercase(),
             None => "done".into(),
         },
     })

@@ -49,8 +49,7 @@ pub fn made_in(form: &Fields) -> Map<String, Value> {
             let (was, now) = (form.filled(&format!("was.{name}"))?, form.text(&name));
             (was != fingerprint(now)).then(|| (argument.to_owned(), Value::from(now)))
         };
-        let patch: Map<String, Value> =
-            ["subject", "text"].into_iter().filter_map(changed).collect();
+        let patch: Map<String, Value> = ["subject", "text"].into_iter().filter_map(changed).collect();
         if !form.ticked(&format!("keep.{position}")) {
             edits.insert(position.to_string(), Value::Null);
         } else if !patch.is_empty() {

@@ -12,18 +12,14 @@ pub const UNCONFIRMED: &str = "AICOS wrote this after reading outside or confide
 pub static APPROVE: Action = Action {
     name: "approve",
     tool: "approvals",
-    arguments: |form| {
-        Ok(json!({ "action": "approve", "id": form.about(), "edits": edits::made_in(form) }))
-    },
+    arguments: |form| Ok(json!({ "action": "approve", "id": form.about(), "edits": edits::made_in(form) })),
     then: Then::Say("Approved. How it went appears under “Decided lately”."),
 };
 
 pub static REJECT: Action = Action {
     name: "reject",
     tool: "approvals",
-    arguments: |form| {
-        Ok(json!({ "action": "reject", "id": form.about(), "note": form.filled("note") }))
-    },
+    arguments: |form| Ok(json!({ "action": "reject", "id": form.about(), "note": form.filled("note") })),
     then: Then::Say("Turned down."),
 };
 
@@ -90,8 +86,7 @@ fn decision(visit: &Visit, approval: &Approval) -> Vec<Block> {
         (form.button("Approve", Weight::Main), "Reject")
     };
     let reject = visit.form(&REJECT, id).field(Field::lines("note", "Why? (optional)"));
-    let mut parts =
-        vec![yes, Block::fold(format!("{no}…"), vec![reject.button(no, Weight::Grave)])];
+    let mut parts = vec![yes, Block::fold(format!("{no}…"), vec![reject.button(no, Weight::Grave)])];
     let can_pass = cx.is_owner()
         && cx.settings().backup_contact_id.is_some()
         && approval.passed_to.is_none()

@@ -56,15 +56,12 @@ pub fn cards(visit: &Visit) -> Vec<Block> {
         Field::select("dateOrder", "Order of dates", orders)
             .or_none("Work it out from the file")
             .hint("How to read a date such as 03/04/2026."),
-        Field::select("classification", "If it holds contacts, they are", classes)
-            .or_none("To be decided later"),
+        Field::select("classification", "If it holds contacts, they are", classes).or_none("To be decided later"),
         Field::tick("preview", "Only show me what would be imported", false),
     ]);
     let load = visit.form(&LOAD_SAMPLE, &visit.cx.today().to_string());
     let sample = vec![
-        Block::text(
-            "An invented bakery is opening a second shop. It has no contacts, so nobody is written to.",
-        ),
+        Block::text("An invented bakery is opening a second shop. It has no contacts, so nobody is written to."),
         load.button("Load the sample company", Weight::Quiet),
     ];
     vec![
@@ -97,21 +94,13 @@ fn summary(result: &Value) -> Block {
     );
     let kind = text(&result["kind"]);
     let mut body = vec![Block::text(match result["dryRun"] == true {
-        true => format!(
-            "Preview of the {kind}: {counts} Nothing was changed. To import them, choose the file again."
-        ),
+        true => format!("Preview of the {kind}: {counts} Nothing was changed. To import them, choose the file again."),
         false => format!("Imported the {kind}: {counts}"),
     })];
 
-    let column = |it: &Value| {
-        vec![Block::Text(text(&it["column"])), Block::Text(words::label(&text(&it["field"])))]
-    };
+    let column = |it: &Value| vec![Block::Text(text(&it["column"])), Block::Text(words::label(&text(&it["field"])))];
     let mapping = result["mapping"].as_array().into_iter().flatten().map(column).collect();
-    body.push(Block::table(
-        &["Column in the file", "Read as"],
-        mapping,
-        "The file has no columns.",
-    ));
+    body.push(Block::table(&["Column in the file", "Read as"], mapping, "The file has no columns."));
     let ignored = words::lines(&result["ignoredColumns"]);
     if !ignored.is_empty() {
         body.push(Block::hint(format!("Not used: {}.", ignored.join(", "))));

@@ -65,10 +65,7 @@ pub async fn sections(visit: &Visit) -> Result<Vec<Block>> {
     };
     let model = card(visit, find(connections::MODEL), &no_model, model_form(visit));
     let email = card(visit, find("email"), "No mailbox is connected", email_form(visit));
-    Ok(vec![
-        Block::section("model", "Model", vec![model]),
-        Block::section("email", "Email", vec![email]),
-    ])
+    Ok(vec![Block::section("model", "Model", vec![model]), Block::section("email", "Email", vec![email])])
 }
 
 fn card(visit: &Visit, connection: Option<&Connection>, absent: &str, form: Block) -> Block {
@@ -76,16 +73,11 @@ fn card(visit: &Visit, connection: Option<&Connection>, absent: &str, form: Bloc
         return Block::card(absent, "", vec![Block::fold("Connect one", vec![form])]);
     };
     let disconnect = visit.form(&DISCONNECT, &connection.kind).button("Disconnect", Weight::Grave);
-    Block::card(
-        &connection.label,
-        "Connected",
-        vec![Block::fold("Replace it", vec![form]), disconnect],
-    )
+    Block::card(&connection.label, "Connected", vec![Block::fold("Replace it", vec![form]), disconnect])
 }
 
 fn model_form(visit: &Visit) -> Block {
-    let apis =
-        [("auto", "Choose for me"), ("chat", "Chat completions"), ("responses", "Responses")];
+    let apis = [("auto", "Choose for me"), ("chat", "Chat completions"), ("responses", "Responses")];
     let fields = [
         Field::input("url", "url", "Address").hint("Such as https://api.openai.com/v1").required(),
         Field::text("name", "Model name").hint("As your provider spells it.").required(),
@@ -103,8 +95,7 @@ fn email_form(visit: &Visit) -> Block {
         Field::select("security", "Encryption", securities),
         Field::input("number", "port", "Port").hint("Leave it blank for the usual one."),
         Field::text("user", "User name"),
-        Field::input("password", "password", "Password")
-            .hint("Stored encrypted, and never shown again."),
+        Field::input("password", "password", "Password").hint("Stored encrypted, and never shown again."),
     ];
     visit.form(&CONNECT_EMAIL, "").fields(fields).button("Connect", Weight::Main)
 }

@@ -50,9 +50,7 @@ fn outbound() -> Group {
         ("internal", "Me and my staff"),
         ("any", "Anyone, outsiders with my approval"),
     ];
-    let field = |(channel, label): (&str, String)| {
-        Field::select(&format!("/outboundAccess/{channel}"), &label, reach)
-    };
+    let field = |(channel, label): (&str, String)| Field::select(&format!("/outboundAccess/{channel}"), &label, reach);
     let about = "For people beyond its reach, AICOS can at most draft a message for you.".into();
     let fields = words::channels().map(field).collect();
     Group { id: "outbound", title: "Who AICOS may write to", about, fields }

@@ -24,12 +24,8 @@ pub static PAGE: Page = Page {
     ],
 };
 
-static SAVE: Action = Action {
-    name: "save",
-    tool: "settings.update",
-    arguments: patch::from_form,
-    then: Then::Say("Saved."),
-};
+static SAVE: Action =
+    Action { name: "save", tool: "settings.update", arguments: patch::from_form, then: Then::Say("Saved.") };
 
 async fn body(visit: &Visit) -> Result<Vec<Block>> {
     let document = json!(settings::document(&visit.cx).await?);

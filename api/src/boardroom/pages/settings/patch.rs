@@ -31,8 +31,7 @@ pub fn from_form(form: &Fields) -> Result<Value> {
             }
             place = &mut place[key];
         }
-        *place =
-            if name.starts_with(NUMERIC) { form.number(name)? } else { json!(form.filled(name)) };
+        *place = if name.starts_with(NUMERIC) { form.number(name)? } else { json!(form.filled(name)) };
     }
     clear_blank_groups(&mut patch);
     Ok(patch)

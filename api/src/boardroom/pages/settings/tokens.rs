@@ -10,8 +10,7 @@ pub static CREATE: Action = Action {
     name: "create-token",
     tool: "tokens.create",
     arguments: |form| {
-        let scopes: Vec<_> =
-            Scope::ALL.iter().filter(|scope| form.ticked(scope.as_str())).collect();
+        let scopes: Vec<_> = Scope::ALL.iter().filter(|scope| form.ticked(scope.as_str())).collect();
         Ok(json!({ "name": form.text("name"), "scopes": scopes }))
     },
     then: Then::Show(|issued| {
@@ -41,7 +40,7 @@ pub async fn section(visit: &Visit) -> Result<Option<Block>> {
         let what = match token.kind {
             TokenKind::Api => format!("Token “{}”", token.name),
             TokenKind::Session => "A signed-in browser".to_owned(),
-            TokenKind::SignInLink => "An unused sign-in link".to_owned(),
+            TokenKind::SignInLink | TokenKind::TaskLink => "An unused sign-in link".to_owned(),
         };
         rows.push(vec![
             Block::Text(what),

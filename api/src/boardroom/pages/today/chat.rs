@@ -38,8 +38,7 @@ pub async fn section(visit: &Visit) -> Result<Block> {
 
     let form = visit.form(&SEND, conversation.as_ref().map_or("", |id| id.as_str()));
     let form = form.field(Field::lines("text", "Your message").required());
-    let mut body =
-        vec![Block::Group { class: "log", body: log }, form.button("Send", Weight::Main)];
+    let mut body = vec![Block::Group { class: "log", body: log }, form.button("Send", Weight::Main)];
     body.extend(conversation.map(|_| Block::link("New conversation", "/?new=1#chat")));
     if cx.is_owner() && matches!(Error::sort(visit.gate.model(cx).await)?, Ok(None)) {
         body.push(Block::hint("Briefings and approvals work without a model. Chat needs one."));

@@ -29,12 +29,8 @@ pub static PAGE: Page = Page {
     ],
 };
 
-static RUN_CYCLE: Action = Action {
-    name: "run-cycle",
-    tool: "cycles.start",
-    arguments: |_| Ok(json!({})),
-    then: Then::Return("briefing"),
-};
+static RUN_CYCLE: Action =
+    Action { name: "run-cycle", tool: "cycles.start", arguments: |_| Ok(json!({})), then: Then::Return("briefing") };
 
 async fn body(visit: &Visit) -> Result<Vec<Block>> {
     let mut sections = Vec::new();

@@ -11,9 +11,7 @@ use crate::boardroom::pages::prelude::*;
 pub static ANSWER: Action = Action {
     name: "answer",
     tool: "questions.answer",
-    arguments: |form| {
-        Ok(json!({ "id": form.about(), "text": form.filled("text").unwrap_or(form.choice()) }))
-    },
+    arguments: |form| Ok(json!({ "id": form.about(), "text": form.filled("text").unwrap_or(form.choice()) })),
     then: Then::Say("AICOS has your answer."),
 };
 
