@@ -27,7 +27,7 @@ async fn on_a_copy(engine: &Engine, tenant: &TenantId, run: &RunId) -> Result<St
     engine.store().copy_tenant(tenant, &copy).await?;
 
     let stage = Engine { gate: engine.gate.on(copy.clone()), ..engine.clone() };
-    let played = play(&stage, tenant).await;
+    let played = Box::pin(play(&stage, tenant)).await;
     let cx = engine.store().write_routine(tenant).await?;
     spend::carry_over(&copy.read_routine(tenant).await?, &cx, run).await?;
     cx.commit().await?;

@@ -33,7 +33,7 @@ impl Workers {
         }
         let (store, shutdown) = (engine.store().clone(), engine.shutdown.clone());
         loops.spawn(async move {
-            shutdown.run_until_cancelled(async { tokio::join!(store.relay_signals(), seal(&store)) }).await;
+            shutdown.run_until_cancelled(Box::pin(async { tokio::join!(store.relay_signals(), seal(&store)) })).await;
         });
         let sweeps = sweeps(engine.store())
             .await

@@ -65,7 +65,7 @@ async fn as_owner(config: &Config, work: impl AsyncFnOnce(&Owner) -> Result<()>)
         wiring::connect(store.clone(), &wiring::variable("AICOS_LISTEN").unwrap_or(DEFAULT_ADDRESS.into()))?;
     let workers = Workers::start(&engine, OWN_QUEUES).await?;
     let owner = Owner { gate, engine, actor };
-    let outcome = work(&owner).await;
+    let outcome = Box::pin(work(&owner)).await;
     owner.engine.drain_only(OWN_QUEUES).await?;
     workers.stop().await?;
     store.close().await?;

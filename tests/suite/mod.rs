@@ -3,3 +3,4 @@ mod core;
 mod model_adapter;
 mod services;
 mod smtp_adapter;
+mod simulation;

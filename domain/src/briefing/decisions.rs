@@ -21,12 +21,14 @@ const MOST_REFERENCES: usize = 40;
 /// What a status update puts before the owner, so that the ladder can move on once it is sent.
 pub struct Agenda {
     pub escalations: Vec<Approval>,
-    pub unattended: Vec<Task>,
+    /// The tasks that are the owner's to hear of, since no holder can be pressed about them.
+    pub in_trouble: Vec<Task>,
+    any_unattended: bool,
 }
 
 impl Agenda {
     pub fn is_due(&self, cx: &Reader) -> bool {
-        !self.unattended.is_empty() || self.escalations.iter().any(|it| it.is_due_for_owner(cx))
+        self.any_unattended || self.escalations.iter().any(|it| it.is_due_for_owner(cx))
     }
 }
 
@@ -77,7 +79,9 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agend
         .line(long_overdue(survey))
         .line(unassigned(survey))
         .or_else("Nothing today.");
-    Ok((section, Agenda { escalations, unattended }))
+    let any_unattended = !unattended.is_empty();
+    let in_trouble = unattended.into_iter().chain(survey.blocked().cloned()).collect();
+    Ok((section, Agenda { escalations, in_trouble, any_unattended }))
 }
 
 pub fn holds_up(survey: &Survey, task: &Task) -> String {

@@ -7,6 +7,8 @@ mod risks;
 mod survey;
 mod week;
 
+use std::collections::HashSet;
+
 use chrono::{TimeDelta, Weekday};
 
 use self::decisions::Agenda;
@@ -136,7 +138,8 @@ async fn tell(cx: &Writer, briefing: &Briefing, kind: MessageKind, subject: Stri
     // Only what the text really names counts as told; the rest leads the next one.
     let named: Vec<_> = briefing.agenda.escalations.iter().filter(|it| text.contains(&it.code)).cloned().collect();
     ladder::told(cx, &named).await?;
-    for task in &briefing.agenda.unattended {
+    let words: HashSet<_> = text.split([' ', ',', '.', ';', ':']).collect();
+    for task in briefing.agenda.in_trouble.iter().filter(|task| words.contains(task.reference().as_str())) {
         chasing::state::note(cx, task, |chase| chase.raised_on = Some(cx.today())).await?;
     }
     sending::tell_owner(cx, Word { kind, subject, text, mark: briefing.mark.clone(), conversation: None }).await?;

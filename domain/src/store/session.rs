@@ -145,13 +145,14 @@ impl Writer {
     }
 
     /// Does `work` wholly or not at all, without ending the transaction.
-    pub async fn savepoint<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.bracket(work, Result::is_ok).await
+    pub fn savepoint<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        // Boxed, or each wrapper would hold another copy of a large future.
+        self.bracket(Box::pin(work), Result::is_ok)
     }
 
     /// Does `work` for its result, and takes back whatever it changed.
-    pub async fn rehearse<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.bracket(work, |_| false).await
+    pub fn rehearse<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        self.bracket(Box::pin(work), |_| false)
     }
 
     async fn bracket<T>(&self, work: impl Future<Output = Result<T>>, keep: fn(&Result<T>) -> bool) -> Result<T> {

@@ -79,8 +79,9 @@ pub async fn take_up(engine: &Engine, tenant: &TenantId, id: &RunId) -> Result<(
         lease.edit(&cx, |_| {}).await?;
         cx.commit().await
     };
-    let driven =
-        with_heartbeat(drive(engine, &lease), renew).instrument(tracing::info_span!("run", %tenant, %id)).await;
+    let driven = with_heartbeat(Box::pin(drive(engine, &lease)), renew)
+        .instrument(tracing::info_span!("run", %tenant, %id))
+        .await;
     if let Err(Error::Stopped) = driven {
         let cx = engine.store().write_routine(tenant).await?;
         lease.release(&cx, TimeDelta::zero()).await?;
@@ -102,13 +103,13 @@ async fn drive(engine: &Engine, lease: &Lease) -> Result<()> {
         if turn.run.failures > retry::ATTEMPTS {
             return ending::abandon(&turn).await;
         }
-        let then =
-            Error::sort(turn.step().await)?.unwrap_or_else(|refusal| Then::End(Ending::Hindered(refusal.message)));
+        let then = Error::sort(Box::pin(turn.step()).await)?
+            .unwrap_or_else(|refusal| Then::End(Ending::Hindered(refusal.message)));
         match then {
             Then::GoOn => {}
             Then::Released => return Ok(()),
             Then::End(ending) => {
-                if ending::conclude(&turn, ending).await? {
+                if Box::pin(ending::conclude(&turn, ending)).await? {
                     return Ok(());
                 }
             }

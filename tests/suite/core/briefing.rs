@@ -33,7 +33,7 @@ async fn a_small_company_reads_like_this() {
     - New (2): T-3 Fit the oven; T-2 Order the oven.
 
     **Goals**
-    - Open a shop: 33%, 1 of 3 tasks done.
+    - Open a shop: 33%, 1 of 3 tasks done; too little to go on for a forecast.
     ");
 }
 
@@ -118,7 +118,7 @@ async fn three_hundred_troubled_tasks_read_in_a_minute() {
                 "title": wordy(format!("Task {at}")),
                 "key": format!("k{at}"),
                 "dependencies": (at % 10 == 9).then(|| [format!("k{}", at - 5)]),
-                "assignee": (at % 7 > 0).then(|| wordy(format!("Person {at}"))),
+                "assignee": (!at.is_multiple_of(7)).then(|| wordy(format!("Person {at}"))),
                 "dueDate": dates[at % 4],
             })
         };
