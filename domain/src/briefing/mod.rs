@@ -17,6 +17,7 @@ use self::survey::Survey;
 use crate::approvals::ladder;
 use crate::conversations::sending::{self, Word};
 use crate::conversations::{MessageKind, messages};
+use crate::notices::NoticeKind;
 use crate::prelude::*;
 use crate::settings::StatusUpdates;
 use crate::text::{count, inline};
@@ -37,13 +38,18 @@ pub async fn compose(cx: &Reader, remark: Option<&str>) -> Result<Briefing> {
     let survey = Survey::take(cx, None).await?;
     let failures = notices::unreported(cx).await?;
     failures.iter().for_each(|notice| cx.observe(&notice.mark));
-    let failed =
-        Section::new("What failed").list(failures.iter().map(|notice| inline(&notice.text, 240)), "in Boardroom");
+    let lines = |unread: bool| {
+        let notices = failures.iter().filter(|notice| (notice.kind == NoticeKind::Unread) == unread);
+        notices.map(|notice| inline(&notice.text, 240)).collect::<Vec<_>>().into_iter()
+    };
+    let heard = Section::new("People wrote").list(lines(true), "in Boardroom");
+    let failed = Section::new("What failed").list(lines(false), "in Boardroom");
     let (needs_you, agenda) = decisions::section(cx, &survey).await?;
 
     let title =
         format!("**Briefing for {}, {}**", inline(&cx.settings().company, 80), cx.today().format("%A %-d %B %Y"));
-    let essentials = (agenda.is_due(cx) || !failures.is_empty()).then(|| layout::fit(&title, &[&needs_you, &failed]));
+    let essentials =
+        (agenda.is_due(cx) || !failures.is_empty()).then(|| layout::fit(&title, &[&needs_you, &failed, &heard]));
     let (greeting, longer_view) = match cx.tenant.away_since.filter(|_| !cx.owner_is_away()) {
         Some(since) => ("Welcome back. ", week::section(cx, &survey, "While you were away", since).await?),
         None if cx.settings().status_updates == StatusUpdates::Weekly => {
@@ -52,7 +58,8 @@ pub async fn compose(cx: &Reader, remark: Option<&str>) -> Result<Briefing> {
         None => ("", Section::new("")),
     };
     let (moved, goals) = (movement::section(cx, &survey).await?, movement::goals(cx, &survey).await?);
-    let sections = [&needs_you, &risks::section(&survey), &moved, &failed, &longer_view, &goals, &remarks(remark)];
+    let sections =
+        [&needs_you, &risks::section(&survey), &moved, &failed, &heard, &longer_view, &goals, &remarks(remark)];
     let text = layout::fit(&format!("{title}\n{greeting}{}", headline(&survey)), &sections);
     Ok(Briefing { text, essentials, agenda, mark: cx.mark() })
 }

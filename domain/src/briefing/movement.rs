@@ -59,7 +59,7 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<Section> {
     Ok(Section::new("What moved")
         .list(achievements.into_iter(), "achievements")
         .line(named("Completed", ended_as(TaskStatus::Completed)))
-.line(named("Released, because what they waited on was cancelled", released))
+        .line(named("Released, because what they waited on was cancelled", released))
         .line(named("Now ready to start", ready))
         .line(named("Cancelled", ended_as(TaskStatus::Cancelled)))
         .line(named("No longer blocked", open_with(Event::Unblocked)))
@@ -100,6 +100,9 @@ pub fn outlook(forecast: &Forecast, today: chrono::NaiveDate) -> String {
         Outlook::TooLittleData => "too little to go on for a forecast".into(),
         Outlook::Done => "nothing is left".into(),
         Outlook::OnTrack => format!("on track for {projected}"),
+        Outlook::AtRisk if forecast.projected_date <= forecast.measured_against => {
+            format!("at risk from overdue or blocked tasks, but still projected {projected}")
+        }
         Outlook::AtRisk => format!("at risk, projected {projected} through {chain}"),
         Outlook::Late => format!("late, projected {projected} through {chain}"),
     }

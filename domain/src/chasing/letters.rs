@@ -1,6 +1,6 @@
 //! The wording of a check-in.
 
-use super::rules::Reason;
+use super::rules::{Item, Reason};
 use super::state::Chase;
 use crate::conversations::Channel;
 use crate::people::Contact;
@@ -32,13 +32,7 @@ pub struct Letter {
     pub(super) mark: Mark,
 }
 
-pub fn write(
-    cx: &Reader,
-    person: &Contact,
-    owner: &str,
-    channel: Channel,
-    items: &[(&Task, &Chase, Reason)],
-) -> String {
+pub fn write(cx: &Reader, person: &Contact, owner: &str, channel: Channel, items: &[Item]) -> String {
     let (owner, greeting) = (inline(owner, 60), format!("Hi {},", inline(person.first_name(), 60)));
     if person.role(cx) == Role::Outsider {
         let lines =

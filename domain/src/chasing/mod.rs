@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 use serde_json::json;
 
 pub use self::letters::Letter;
-use self::rules::Reason;
+use self::rules::{Held, Item, Reason};
 use self::state::Chase;
 use crate::approvals::{ApprovalKind, HeldCall, cards, escalations};
 use crate::calendar::LONGEST_SILENCE;
@@ -70,16 +70,18 @@ impl Desk {
     }
 
     /// One letter for each person who has something to hear today.
-    async fn letters(&self, cx: &Reader) -> Result<Vec<(Letter, Vec<(&Task, &Chase, Reason)>)>> {
+    async fn letters(&self, cx: &Reader) -> Result<Vec<(Letter, Vec<Item<'_>>)>> {
         let owner = people::owner(cx).await?.name;
         let mut letters = Vec::new();
         for (id, tasks) in self.by_holder(cx) {
             let person = &self.people[id];
-            let reason = |task: &Task, chase| {
-                rules::reason(cx, task, chase, self.outline.is_suspended(task), self.is_waiting(task))
-            };
-            let mut items: Vec<_> =
-                tasks.into_iter().filter_map(|(task, chase)| Some((task, chase, reason(task, chase)?))).collect();
+            let held = tasks.into_iter().map(|(task, chase)| Held {
+                task,
+                chase,
+                suspended: self.outline.is_suspended(task),
+                waiting: self.is_waiting(task),
+            });
+            let mut items = rules::to_mention(cx, &held.collect::<Vec<_>>());
             // Someone outside the company is only ever asked about what is late, and by the owner.
             let external = person.role(cx) == Role::Outsider;
             items.retain(|(_, chase, reason)| !external || (*reason == Reason::Overdue && chase.unanswered == 0));

@@ -6,6 +6,8 @@ use crate::prelude::*;
 use crate::work::{Task, TaskStatus};
 
 const ASKS_BEFORE_ESCALATION: i32 = 2;
+/// A nudge rides along this many working days early, to save a message of its own.
+const EARLY_NUDGE: i64 = 2;
 
 /// In the order in which a letter lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,26 +25,49 @@ fn days_since_raised(cx: &Reader, chase: &Chase) -> i64 {
     chase.raised_on.map_or(i64::MAX, |raised| cx.calendar().between(raised, cx.today()))
 }
 
-/// Nobody is pressed about a task that is blocked or waits on other work: that is for the owner.
-pub fn reason(cx: &Reader, task: &Task, chase: &Chase, suspended: bool, waiting: bool) -> Option<Reason> {
-    if suspended {
-        return (chase.announced && !chase.told_of_hold).then_some(Reason::OnHold);
-    }
+pub type Item<'a> = (&'a Task, &'a Chase, Reason);
+
+pub struct Held<'a> {
+    pub task: &'a Task,
+    pub chase: &'a Chase,
+    pub suspended: bool,
+    /// On other tasks.
+    pub waiting: bool,
+}
+
+/// What one person should hear today. Asks and nudges are bunched, so that nobody gets a trickle day after day.
+pub fn to_mention<'a>(cx: &Reader, tasks: &[Held<'a>]) -> Vec<Item<'a>> {
     let (today, pace) = (cx.today(), cx.settings().pace);
-    let can_act = task.status != TaskStatus::Blocked && !waiting;
+    // Nobody is pressed about a task that is blocked or waits on other work: that is for the owner.
+    let can_act = |it: &Held| !it.suspended && !it.waiting && it.task.status != TaskStatus::Blocked;
+    let pressable = |it: &Held| can_act(it) && cx.calendar().is_working_day(today);
+    let overdue = || tasks.iter().filter(|it| pressable(it) && it.task.is_overdue(today));
+    let due_within = |it: &Held, days: i64| {
+        let is_near = |due| due >= today && cx.calendar().between(today, due) <= days;
+        pressable(it) && !it.chase.nudged && it.task.due_date.is_some_and(is_near)
+    };
     // Once it is with the owner, the holder is asked less often.
-    let interval = if chase.unanswered < ASKS_BEFORE_ESCALATION { pace.interval() } else { LONGEST_SILENCE };
-    let is_near = |due| due >= today && cx.calendar().between(today, due) <= pace.notice();
-    let on_a_working_day = can_act && cx.calendar().is_working_day(today);
-    let reasons = [
-        (Reason::Direction, chase.direction.is_some()),
-        (Reason::Overdue, on_a_working_day && task.is_overdue(today) && days_since_raised(cx, chase) >= interval),
-        (Reason::DueSoon, on_a_working_day && !chase.nudged && task.due_date.is_some_and(is_near)),
-        (Reason::Ready, can_act && chase.waiting),
-        (Reason::New, !chase.announced),
-        (Reason::Resumed, chase.told_of_hold),
-    ];
-    reasons.into_iter().find_map(|(reason, applies)| applies.then_some(reason))
+    let interval =
+        |it: &Held| if it.chase.unanswered < ASKS_BEFORE_ESCALATION { pace.interval() } else { LONGEST_SILENCE };
+    let asked_lately = overdue().any(|it| it.chase.unanswered > 0 && days_since_raised(cx, it.chase) < pace.interval());
+    let asking = !asked_lately && overdue().any(|it| days_since_raised(cx, it.chase) >= interval(it));
+    let nudging = asking || tasks.iter().any(|it| due_within(it, pace.notice()));
+
+    let reason = |it: &Held| {
+        if it.suspended {
+            return (it.chase.announced && !it.chase.told_of_hold).then_some(Reason::OnHold);
+        }
+        let reasons = [
+            (Reason::Direction, it.chase.direction.is_some()),
+            (Reason::Overdue, asking && pressable(it) && it.task.is_overdue(today)),
+            (Reason::DueSoon, nudging && due_within(it, pace.notice() + EARLY_NUDGE)),
+            (Reason::Ready, can_act(it) && it.chase.waiting),
+            (Reason::New, !it.chase.announced),
+            (Reason::Resumed, it.chase.told_of_hold),
+        ];
+        reasons.into_iter().find_map(|(reason, applies)| applies.then_some(reason))
+    };
+    tasks.iter().filter_map(|it| Some((it.task, it.chase, reason(it)?))).collect()
 }
 
 /// Two asks have had their time and brought nothing.
