@@ -1,0 +1,263 @@
+//! Every tool and route, tried by another tenant, by staff, and with no credentials.
+
+use aicos_api::routes::{Body, ROUTES, Route};
+use aicos_tools::catalog;
+
+use self::Fate::{Held, Own, Refused};
+use super::*;
+use crate::harness::Response;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fate {
+    Refused,
+    /// It becomes a request to the owner.
+    Held,
+    /// It runs, on what is the caller's own.
+    Own,
+}
+
+/// A tool, arguments that name the bakery's records, and the call's fate for another tenant and for staff.
+type Case = (&'static str, &'static str, Fate, Fate);
+
+#[rustfmt::skip]
+const CASES: &[Case] = &[
+    ("active_work.get", "{}", Own, Own),
+    ("agent_memory.list", "{}", Own, Refused),
+    ("approvals", r#"{"action":"list"}"#, Own, Refused),
+    ("approvals", r#"{"action":"get","id":"$approval"}"#, Refused, Refused),
+    ("approvals", r#"{"action":"approve","id":"$code"}"#, Refused, Refused),
+    ("approvals", r#"{"action":"withdraw","id":"$approval"}"#, Refused, Refused),
+    ("ask_owner", r#"{"question":"Why?","taskId":"$task"}"#, Refused, Refused),
+    ("changes.list", r#"{"recordId":"$task"}"#, Own, Refused),
+    ("chat.send", r#"{"text":"Hello","conversationId":"$conversation"}"#, Refused, Refused),
+    ("connections.list", "{}", Own, Refused),
+    ("connections.email", r#"{"address":"aicos@mill.example","smtpUrl":"$smtp"}"#, Own, Refused),
+    ("connections.model", r#"{"url":"$model","name":"other"}"#, Own, Refused),
+    ("connections.remove", r#"{"kind":"email"}"#, Own, Refused),
+    ("contacts.create", r#"{"name":"Mo Mole","classification":"internal"}"#, Own, Refused),
+    ("contacts.get", r#"{"contactId":"$contact"}"#, Refused, Refused),
+    ("contacts.list", "{}", Own, Refused),
+    ("contacts.search", r#"{"query":"Zebra"}"#, Own, Refused),
+    ("contacts.update", r#"{"contactId":"$contact","emails":["mo@mill.example"]}"#, Refused, Refused),
+    ("cycles.start", "{}", Own, Refused),
+    ("emergency_stop", r#"{"stopped":true}"#, Own, Refused),
+    ("files.upload", r#"{"name":"a.txt","contentBase64":"YQ=="}"#, Own, Refused),
+    ("goals.create", r#"{"name":"Mine","confidentialTo":["$contact"]}"#, Refused, Refused),
+    ("goals.get", r#"{"goalId":"$goal"}"#, Refused, Refused),
+    ("goals.update", r#"{"goalId":"$goal","status":"cancelled"}"#, Refused, Refused),
+    ("messages.draft", r#"{"contactId":"$contact","channel":"email","text":"Hi"}"#, Refused, Refused),
+    ("messages.list", r#"{"contactId":"$contact"}"#, Refused, Refused),
+    ("messages.list", r#"{"conversationId":"$conversation"}"#, Own, Own),
+    ("messages.reply", r#"{"text":"Hi","attachments":["$file"]}"#, Refused, Refused),
+    ("messages.resolve", r#"{"messageId":"$message","action":"resend"}"#, Refused, Refused),
+    ("messages.send:person", r#"{"contactId":"$contact","channel":"email","text":"Hi"}"#, Refused, Refused),
+    ("messages.send:supervisor", r#"{"text":"Hi","taskId":"$task"}"#, Refused, Refused),
+    ("model.resume", "{}", Own, Refused),
+    ("no_response", "{}", Own, Own),
+    ("notices.dismiss", r#"{"id":"$notice"}"#, Refused, Refused),
+    ("notices.list", "{}", Own, Refused),
+    ("project_tasks.create", r#"{"title":"Mine","projectId":"$project"}"#, Refused, Held),
+    ("project_tasks.get", r#"{"taskId":"$task"}"#, Refused, Refused),
+    ("project_tasks.search", "{}", Own, Own),
+    ("project_tasks.update", r#"{"taskIds":["$task"]}"#, Refused, Refused),
+    ("projects.create", r#"{"goalId":"$goal","name":"Mine","description":""}"#, Refused, Refused),
+    ("projects.get", r#"{"projectId":"$project"}"#, Refused, Refused),
+    ("projects.update", r#"{"projectId":"$project","status":"cancelled"}"#, Refused, Refused),
+    ("questions.answer", r#"{"id":"$question","text":"Yes"}"#, Refused, Refused),
+    ("questions.list", "{}", Own, Refused),
+    ("receipts.list", r#"{"runId":"$run"}"#, Own, Refused),
+    ("receipts.verify", "{}", Own, Refused),
+    ("records.confirm", r#"{"records":[$unconfirmed]}"#, Own, Refused),
+    ("records.import", r#"{"file":{"source":"sheet","records":{"contacts":[]}}}"#, Own, Refused),
+    ("records.unconfirmed", "{}", Own, Refused),
+    ("runs.get", r#"{"id":"$run"}"#, Refused, Refused),
+    ("runs.list", "{}", Own, Refused),
+    ("settings.get", "{}", Own, Refused),
+    ("settings.update", r#"{"outboundAccess":{"email":"any"}}"#, Own, Refused),
+    ("standing_approvals", r#"{"action":"list"}"#, Own, Refused),
+    ("standing_approvals", r#"{"action":"revoke","id":"$standing"}"#, Refused, Refused),
+    ("status.get", "{}", Own, Refused),
+    ("time.now", "{}", Own, Own),
+    ("tokens.create", r#"{"contactId":"$contact"}"#, Refused, Refused),
+    ("tokens.list", "{}", Own, Refused),
+    ("tokens.revoke", r#"{"id":"$token"}"#, Refused, Refused),
+    ("tools.search", r#"{"query":"tasks"}"#, Own, Own),
+];
+
+/// Every record of the bakery bears this word.
+const CANARY: &str = "Zebra";
+
+struct Bakery {
+    app: TestApp,
+    /// What each `$name` in a case stands for. No name is the beginning of another.
+    names: Vec<(&'static str, String)>,
+}
+
+impl Bakery {
+    async fn open() -> Self {
+        let app = office().await;
+        let contact = app.staff("Zoe Zebra").await.contact_id;
+        let (goal, project) = app.project(json!({ "name": CANARY })).await;
+        let task = json!({ "title": CANARY, "projectId": project, "assignee": "Zoe Zebra" });
+        let task = app.call("project_tasks.create", task).await;
+        app.smtp.script([Behaviour::RefuseRecipient]);
+        let failed = app.call(SEND, email(&contact, CANARY)).await;
+        app.model.script([Reply::call("project_tasks.create", json!({ "title": CANARY }))]);
+        let run = app.marked_chat(CANARY).await;
+        let approval = app.try_call("messages.draft", email(&contact, CANARY)).await.held();
+        let question = app.call("ask_owner", json!({ "question": CANARY })).await;
+        let standing = json!({ "action": "create", "tool": SEND, "contactIds": [contact] });
+        let names = vec![
+            ("$code", text(&app.approval(&approval).await["code"]).into()),
+            ("$approval", approval),
+            ("$contact", contact),
+            ("$conversation", text(&run["conversationId"]).into()),
+            ("$file", upload(&app, CANARY, b"stripes").await),
+            ("$goal", goal),
+            ("$message", text(&failed["messageId"]).into()),
+            ("$model", app.model.url()),
+            ("$notice", id(&items(&app, "notices.list").await[0])),
+            ("$project", project),
+            ("$question", text(&question["questionId"]).into()),
+            ("$run", id(&run)),
+            ("$smtp", app.smtp.url()),
+            ("$standing", id(&app.call("standing_approvals", standing).await)),
+            ("$task", id(&task)),
+            ("$token", id(&items(&app, "tokens.list").await[0])),
+            ("$unconfirmed", items(&app, "records.unconfirmed").await[0].to_string()),
+        ];
+        Self { app, names }
+    }
+
+    fn fill(&self, template: &str) -> Value {
+        let fill = |json: String, (name, value): &(&str, String)| json.replace(*name, value);
+        serde_json::from_str(&self.names.iter().fold(template.into(), fill)).unwrap()
+    }
+
+    /// All that is the owner's alone to change.
+    async fn state(&self) -> Vec<Value> {
+        let views = [
+            ("settings.get", "{}"),
+            ("status.get", "{}"),
+            ("connections.list", "{}"),
+            ("contacts.list", "{}"),
+            ("tokens.list", "{}"),
+            ("notices.list", "{}"),
+            ("questions.list", "{}"),
+            ("runs.list", "{}"),
+            ("records.unconfirmed", "{}"),
+            ("project_tasks.search", "{}"),
+            ("active_work.get", "{}"),
+            ("messages.list", r#"{"contactId":"$contact"}"#),
+            ("approvals", r#"{"action":"get","id":"$approval"}"#),
+            ("standing_approvals", r#"{"action":"list"}"#),
+        ];
+        let mut state = Vec::new();
+        for (tool, arguments) in views {
+            state.push(self.app.call(tool, self.fill(arguments)).await);
+        }
+        state
+    }
+
+    /// Tries each case by each route that leads to its tool, and finds the bakery untold and unchanged.
+    async fn withstands(&self, caller: &Client, expected: impl Fn(&Case) -> Fate) {
+        let before = self.state().await;
+        for route in ROUTES {
+            for case in cases_of(route) {
+                let arguments = self.fill(case.1);
+                let response = Client::finish(request(caller, route, case.0, &arguments)).await;
+                let context = format!("{} by {}: {response:?}", case.0, route.path);
+                assert_eq!(fate(&response), Some(expected(case)), "{context}");
+                let unasked = self.names.iter().filter(|(name, _)| !case.1.contains(*name));
+                for secret in unasked.map(|(_, value)| value.as_str()).chain([CANARY]) {
+                    assert!(!mentions(&response.body, secret), "{secret} is shown in {context}");
+                }
+            }
+        }
+        assert_eq!(self.state().await, before);
+    }
+}
+
+fn cases_of(route: &Route) -> impl Iterator<Item = &'static Case> {
+    CASES.iter().filter(move |case| route.tool.is_none_or(|tool| tool == case.0))
+}
+
+fn request(caller: &Client, route: &Route, tool: &str, arguments: &Value) -> reqwest::RequestBuilder {
+    let mut path = route.path.to_owned();
+    if route.tool.is_none() {
+        path = path.replace("{name}", tool);
+    }
+    let mut rest = arguments.as_object().unwrap().clone();
+    rest.retain(|name, value| {
+        let slot = format!("{{{name}}}");
+        let in_path = path.contains(&slot);
+        path = path.replace(&slot, value.as_str().unwrap_or_default());
+        !in_path
+    });
+    let to = |query: &str| caller.request(route.method.as_str().parse().unwrap(), &format!("{path}?{query}"));
+    match route.body {
+        Body::Json => to("").json(&rest),
+        Body::Import => to("").body("Title,Assignee\nMine,Mo\n"),
+        Body::File => to("name=a.txt").body("a"),
+        Body::None => {
+            let pair = |(name, value): (&String, &Value)| format!("{name}={}", value.to_string().trim_matches('"'));
+            to(&rest.iter().map(pair).collect::<Vec<_>>().join("&"))
+        }
+    }
+}
+
+/// `None` for an answer that proves nothing, such as a complaint about the arguments.
+fn fate(Response { status, body }: &Response) -> Option<Fate> {
+    match status {
+        403 | 404 => Some(Refused),
+        200 if body[0]["code"] == "not_found" => Some(Refused),
+        202 if body["approvalId"].is_string() => Some(Held),
+        200..=202 => Some(Own),
+        _ => None,
+    }
+}
+
+#[test]
+fn every_tool_and_route_has_a_case() {
+    let tools = catalog::all().map(|tool| tool.name);
+    let lacking: Vec<_> = tools.filter(|tool| CASES.iter().all(|case| case.0 != *tool)).collect();
+    assert!(lacking.is_empty(), "these tools have no denial case: {lacking:?}");
+    for route in ROUTES {
+        assert!(cases_of(route).next().is_some(), "{} has no denial case", route.path);
+    }
+    for (tool, ..) in CASES {
+        assert!(catalog::find(tool).is_ok(), "{tool} is no tool");
+    }
+}
+
+#[tokio::test]
+async fn another_tenant_sees_and_changes_nothing() {
+    let bakery = Bakery::open().await;
+    let miller = bakery.app.add_tenant("Other Mill").await;
+    bakery.withstands(&miller, |case| case.2).await;
+}
+
+#[tokio::test]
+async fn staff_are_refused_held_or_kept_to_their_own() {
+    let bakery = Bakery::open().await;
+    let sam = bakery.app.staff("Sam Staff").await;
+    bakery.withstands(&sam, |case| case.3).await;
+}
+
+#[tokio::test]
+async fn nothing_answers_without_credentials() {
+    let bakery = Bakery::open().await;
+    let (before, forger) = (bakery.state().await, Client::new(&bakery.app.url, "aicos_guess", ""));
+    for route in ROUTES {
+        for (tool, arguments, ..) in cases_of(route) {
+            let forged = || request(&forger, route, tool, &bakery.fill(arguments));
+            Client::finish(forged()).await.refused(401, "unauthenticated");
+
+            let (http, bare) = forged().build_split();
+            let mut bare = bare.unwrap();
+            bare.headers_mut().remove("authorization");
+            assert_eq!(http.execute(bare).await.unwrap().status(), 401, "{tool}");
+        }
+    }
+    assert_eq!(bakery.state().await, before);
+}
