@@ -24,6 +24,8 @@ pub enum Then {
     Say(&'static str),
     /// Back to this section of the page, which speaks for itself.
     Return(&'static str),
+    /// On to the address that the result calls for.
+    Open(fn(&Value) -> String),
     /// The result is shown at once, since no later request could fetch it.
     Show(fn(&Value) -> Block),
 }

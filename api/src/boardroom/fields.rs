@@ -80,10 +80,11 @@ impl Fields {
         self.filled(name).is_some()
     }
 
-    /// Entries separated by commas, semicolons or spaces.
+    /// Entries separated by commas, semicolons or spaces, from every field of this name.
     pub fn list(&self, name: &str) -> Vec<&str> {
         let separates = |letter: char| letter.is_whitespace() || [',', ';'].contains(&letter);
-        self.text(name).split(separates).filter(|entry| !entry.is_empty()).collect()
+        let values = self.pairs.iter().filter(|(own, _)| own == name);
+        values.flat_map(|(_, value)| value.split(separates)).filter(|entry| !entry.is_empty()).collect()
     }
 
     /// Null if the field is blank.

@@ -6,6 +6,7 @@
 mod action;
 mod brakes;
 mod fields;
+mod my_tasks;
 mod page;
 mod pages;
 mod setup;
@@ -32,7 +33,9 @@ pub(crate) fn configure(config: &mut web::ServiceConfig) {
         .route("/setup", web::post().to(setup::submit))
         .route("/sign-in", web::get().to(sign_in::show))
         .route("/sign-in", web::post().to(sign_in::submit))
-        .route("/sign-out", web::post().to(sign_in::sign_out));
+        .route("/sign-out", web::post().to(sign_in::sign_out))
+        .route(my_tasks::PATH, web::get().to(my_tasks::show))
+        .route(my_tasks::PATH, web::post().to(my_tasks::submit));
     for &page in PAGES {
         let get = move |gate: web::Data<Gate>, request: HttpRequest| page.get(gate, request);
         let post =

@@ -63,8 +63,16 @@ impl Page {
         let record = visit.query.filled("id").map(|id| format!("id={}&", percent_encoded(id)));
         let here = format!("{}?{}done={}", self.path, record.unwrap_or_default(), action.name);
         match (performed, &action.then) {
+            (Ok(result), Then::Say(_)) if result["status"] == "awaiting_bo_confirmation" => {
+                let mut layout = self.render(&visit).await?;
+                let notice =
+                    vec![Block::text("This needs approval first."), Block::link("Open Approvals", "/approvals")];
+                layout.banners.insert(0, Block::warning(notice));
+                Ok(layout.respond(StatusCode::ACCEPTED))
+            }
             (Ok(_), Then::Say(_)) => Ok(see_other(&format!("{here}#top")).finish()),
             (Ok(_), Then::Return(section)) => Ok(see_other(&format!("{here}#{section}")).finish()),
+            (Ok(result), Then::Open(address)) => Ok(see_other(&address(&result)).finish()),
             (Ok(result), Then::Show(show)) => {
                 let mut layout = self.render(&visit).await?;
                 layout.banners.insert(0, show(&result));

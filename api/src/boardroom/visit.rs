@@ -1,4 +1,4 @@
-//! One request by someone who is signed in.
+//! One request by someone who is signed in, or who holds a link to their tasks.
 
 use actix_web::http::header;
 use actix_web::{HttpRequest, HttpResponse};
@@ -37,6 +37,17 @@ impl Visit {
         }
         let query = Fields::parse(request.query_string())?;
         Ok(Self { gate: gate.clone(), cx, query, refused: None, secret })
+    }
+
+    /// `None` once the link has expired, or its holder is no longer staff.
+    pub async fn by_task_link(gate: &Gate, request: &HttpRequest) -> Result<Option<Self>> {
+        let query = Fields::parse(request.query_string())?;
+        let secret = query.text("token").to_owned();
+        let Ok(actor) = Error::sort(tokens::authenticate(gate.store(), &secret, TokenKind::TaskLink).await)? else {
+            return Ok(None);
+        };
+        let cx = gate.store().read(&actor).await?;
+        Ok((cx.role == Role::Staff).then(|| Self { gate: gate.clone(), cx, query, refused: None, secret }))
     }
 
     pub async fn end(self) -> Result<HttpResponse> {

@@ -3,15 +3,26 @@
 mod activity;
 mod approvals;
 pub mod import;
+pub mod own_tasks;
 mod people;
+mod schedule;
 mod settings;
 mod today;
+mod work;
 
 use super::page::Page;
 
 /// In the order of the navigation.
-pub static PAGES: &[&Page] =
-    &[&today::PAGE, &approvals::PAGE, &people::PAGE, &import::PAGE, &activity::PAGE, &settings::PAGE];
+pub static PAGES: &[&Page] = &[
+    &today::PAGE,
+    &approvals::PAGE,
+    &work::PAGE,
+    &schedule::PAGE,
+    &people::PAGE,
+    &import::PAGE,
+    &activity::PAGE,
+    &settings::PAGE,
+];
 
 /// What every page needs.
 mod prelude {

@@ -34,6 +34,11 @@ pub enum Block {
         label: String,
         href: String,
     },
+    /// `class` is one of the stylesheet's, and gives the bar its colour.
+    Progress {
+        percent: i64,
+        class: &'static str,
+    },
     Text(String),
     Hint(String),
     /// Plain text, with every space and line break as it is.
@@ -61,6 +66,15 @@ impl Block {
 
     pub fn row(body: Vec<Self>) -> Self {
         Self::Group { class: "row", body }
+    }
+
+    /// Links to each section of a long page.
+    pub fn contents(sections: &[Self]) -> Self {
+        let shortcut = |section: &Self| match section {
+            Self::Section { id, title, .. } => Some(Self::link(title, format!("#{id}"))),
+            _ => None,
+        };
+        Self::row(sections.iter().filter_map(shortcut).collect())
     }
 
     pub fn good_news(body: Vec<Self>) -> Self {

@@ -22,6 +22,10 @@ enum Control {
     Tick,
     /// Each option's value and words.
     Select(Vec<(String, String)>),
+    /// Options as in a select, any number of which are ticked. The value has one on each line.
+    Ticks(Vec<(String, String)>),
+    /// Free text, with these on offer.
+    Suggesting(Vec<String>),
 }
 
 impl Field {
@@ -56,6 +60,20 @@ impl Field {
         Self::new(name, label, Control::Select(options.collect()))
     }
 
+    /// Read back with [`Fields::list`].
+    pub fn ticks<V: Into<String>, W: Into<String>>(
+        name: &str,
+        label: &str,
+        options: impl IntoIterator<Item = (V, W)>,
+    ) -> Self {
+        let options = options.into_iter().map(|(value, words)| (value.into(), words.into()));
+        Self::new(name, label, Control::Ticks(options.collect()))
+    }
+
+    pub fn suggesting(name: &str, label: &str, suggestions: impl IntoIterator<Item = String>) -> Self {
+        Self::new(name, label, Control::Suggesting(suggestions.into_iter().collect()))
+    }
+
     pub fn zone(name: &str, label: &str) -> Self {
         let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
         Self::select(name, label, zones.map(|zone| (zone, zone.replace('_', " "))))
@@ -86,7 +104,7 @@ impl Field {
         if self.has_type("password") {
             return self;
         }
-        let value = typed.raw(&self.name).to_owned();
+        let value = if self.is_group() { typed.list(&self.name).join("\n") } else { typed.raw(&self.name).to_owned() };
         Self { value, ..self }
     }
 
@@ -94,7 +112,11 @@ impl Field {
         matches!(self.control, Control::Line(own) if own == kind)
     }
 
+    fn is_group(&self) -> bool {
+        matches!(self.control, Control::Ticks(_))
+    }
+
     fn holds(&self, value: &str) -> bool {
-        self.value == value
+        self.value == value || self.value.lines().any(|line| line == value)
     }
 }

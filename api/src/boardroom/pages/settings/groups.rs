@@ -5,7 +5,7 @@ use aicos_domain::spend;
 use aicos_domain::trust::Role;
 use aicos_tools::catalog;
 
-use super::patch::number;
+use super::patch::{list, number};
 use crate::boardroom::pages::prelude::*;
 
 pub struct Group {
@@ -16,7 +16,16 @@ pub struct Group {
 }
 
 pub async fn all(visit: &Visit) -> Result<Vec<Group>> {
-    Ok(vec![company(visit).await?, outbound(), tools(), spending(visit).await?, send_limits()])
+    Ok(vec![
+        company(visit).await?,
+        pace(),
+        working_time(),
+        away(),
+        outbound(),
+        tools(),
+        spending(visit).await?,
+        send_limits(),
+    ])
 }
 
 async fn company(visit: &Visit) -> Result<Group> {
@@ -41,6 +50,39 @@ async fn company(visit: &Visit) -> Result<Group> {
     ];
     let about = "Once a day, in its cycle, AICOS looks over all open work.".into();
     Ok(Group { id: "company", title: "Company", about, fields })
+}
+
+fn pace() -> Group {
+    let paces = [
+        ("conservative", "Conservative: every third working day"),
+        ("balanced", "Balanced: every second working day"),
+        ("accelerated", "Accelerated: every working day"),
+    ];
+    let about = "How soon AICOS asks again, and how soon it takes an unanswered question further.".into();
+    Group { id: "pace", title: "Pace", about, fields: vec![Field::select("/pace", "Ask again", paces)] }
+}
+
+fn working_time() -> Group {
+    let days = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].map(|day| (day, day));
+    let fields = vec![
+        Field::input("time", "/workHours/start", "Work starts at").hint("Leave both times empty for “always”."),
+        Field::input("time", "/workHours/end", "Work ends at"),
+        Field::ticks(&list("/workDays"), "Working days", days),
+        Field::lines(&list("/holidays"), "Holidays").hint("One date on each line, written like 2027-12-25."),
+    ];
+    let about = "Outside working hours, on each person's own clock, only urgent messages interrupt.".into();
+    Group { id: "hours", title: "Working hours", about, fields }
+}
+
+fn away() -> Group {
+    let fields = vec![
+        Field::input("date", "/away/from", "First day away").hint("Leave it empty to start now."),
+        Field::input("date", "/away/until", "Last day away").hint("Empty both dates if you are back early."),
+    ];
+    let about = "Decisions go to your backup contact, unless they are confidential. \
+        The rest wait without expiring, and one catch-up greets your return."
+        .into();
+    Group { id: "away", title: "Time away", about, fields }
 }
 
 fn outbound() -> Group {
@@ -90,6 +132,7 @@ fn send_limits() -> Group {
     let fields = vec![
         number("/sendLimits/perRecipientPerHour", "Most messages an hour to one person"),
         number("/sendLimits/perHour", "Most messages an hour in all"),
+        number("/sendLimits/urgentPerDay", "Most urgent messages a day").hint("To one person, outside working hours."),
         number("/sendLimits/staleAfterHours", "Hours until an unsent message expires"),
     ];
     let about = "These keep a mistake from becoming a flood.".into();

@@ -9,6 +9,9 @@ use aicos_domain::settings;
 
 use super::prelude::*;
 
+/// A longer group starts folded, or a phone would scroll through it for screens on end.
+const MOST_FIELDS_IN_VIEW: usize = 10;
+
 pub static PAGE: Page = Page {
     path: "/settings",
     title: "Settings",
@@ -30,20 +33,16 @@ static SAVE: Action =
 async fn body(visit: &Visit) -> Result<Vec<Block>> {
     let document = json!(settings::document(&visit.cx).await?);
     let section = |group: groups::Group| {
+        let is_long = group.fields.len() > MOST_FIELDS_IN_VIEW;
         let fields = group.fields.into_iter().map(|field| patch::prefilled(field, &document));
         let form = visit.form(&SAVE, group.id).fields(fields).button("Save", Weight::Main);
+        let form = if is_long { Block::fold("Show them all", vec![form]) } else { form };
         let card = Block::Group { class: "card", body: vec![Block::Hint(group.about), form] };
         Block::section(group.id, group.title, vec![card])
     };
     let mut sections = connections::sections(visit).await?;
     sections.extend(groups::all(visit).await?.into_iter().map(section));
     sections.extend(tokens::section(visit).await?);
-
-    let shortcut = |section: &Block| match section {
-        Block::Section { id, title, .. } => Some(Block::link(title, format!("#{id}"))),
-        _ => None,
-    };
-    let contents = Block::row(sections.iter().filter_map(shortcut).collect());
-    sections.insert(0, contents);
+    sections.insert(0, Block::contents(&sections));
     Ok(sections)
 }

@@ -5,16 +5,24 @@ use crate::boardroom::pages::prelude::*;
 
 /// Before a place, this says that the value is a number.
 const NUMERIC: char = '#';
+/// Before a place, this says that the value is a list.
+const LISTED: char = '*';
 const DEEPEST: usize = 4;
 
 pub fn number(place: &str, label: &str) -> Field {
     Field::input("number", &format!("{NUMERIC}{place}"), label)
 }
 
+/// The name for a field whose value is a list.
+pub fn list(place: &str) -> String {
+    format!("{LISTED}{place}")
+}
+
 pub fn prefilled(field: Field, document: &Value) -> Field {
-    match document.pointer(field.name.trim_start_matches(NUMERIC)) {
+    match document.pointer(field.name.trim_start_matches([NUMERIC, LISTED])) {
         Some(Value::String(text)) => field.value(text),
         Some(Value::Number(number)) => field.value(number.to_string()),
+        Some(Value::Array(items)) => field.value(items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n")),
         _ => field,
     }
 }
@@ -23,7 +31,7 @@ pub fn prefilled(field: Field, document: &Value) -> Field {
 pub fn from_form(form: &Fields) -> Result<Value> {
     let mut patch = json!({});
     for name in form.names() {
-        let Some(path) = name.trim_start_matches(NUMERIC).strip_prefix('/') else { continue };
+        let Some(path) = name.trim_start_matches([NUMERIC, LISTED]).strip_prefix('/') else { continue };
         let mut place = &mut patch;
         for key in path.splitn(DEEPEST, '/') {
             if !place.is_object() {
@@ -31,7 +39,11 @@ pub fn from_form(form: &Fields) -> Result<Value> {
             }
             place = &mut place[key];
         }
-        *place = if name.starts_with(NUMERIC) { form.number(name)? } else { json!(form.filled(name)) };
+        *place = match name.chars().next() {
+            Some(NUMERIC) => form.number(name)?,
+            Some(LISTED) => json!(form.list(name)),
+            _ => json!(form.filled(name)),
+        };
     }
     clear_blank_groups(&mut patch);
     Ok(patch)

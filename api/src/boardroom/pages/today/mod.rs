@@ -1,7 +1,6 @@
 //! Today: the briefing, what waits and the chat. Staff get their own tasks in place of the briefing.
 
 mod chat;
-mod tasks;
 mod waiting;
 
 use aicos_domain::briefing;
@@ -9,8 +8,8 @@ use aicos_domain::runs::{self, CYCLE_LANE, RunKind};
 use aicos_domain::values::Limit;
 use aicos_domain::work::search::{self, Search};
 
-use super::import;
 use super::prelude::*;
+use super::{import, own_tasks};
 
 pub static PAGE: Page = Page {
     path: "/",
@@ -20,7 +19,7 @@ pub static PAGE: Page = Page {
     actions: &[
         &RUN_CYCLE,
         &chat::SEND,
-        &tasks::REPORT,
+        &own_tasks::REPORT,
         &waiting::ANSWER,
         &waiting::DISMISS,
         &waiting::RESOLVE,
@@ -40,7 +39,7 @@ async fn body(visit: &Visit) -> Result<Vec<Block>> {
         sections.push(briefing_now(visit).await?);
     } else {
         sections.extend(waiting::for_backup(visit).await?);
-        sections.push(tasks::section(visit).await?);
+        sections.push(Block::section("tasks", "Your tasks", own_tasks::cards(visit).await?));
     }
     sections.push(chat::section(visit).await?);
     Ok(sections)

@@ -1,18 +1,16 @@
-//! A staff member's own open tasks.
+//! A staff member's own open tasks, as Today and their personal link show them.
 
 use aicos_domain::values::Limit;
 use aicos_domain::work::TaskStatus;
 use aicos_domain::work::search::{self, Search};
 use aicos_domain::work::view::TaskView;
 
-use crate::boardroom::pages::prelude::*;
+use super::prelude::*;
 
-pub static REPORT: Action = Action {
-    name: "report",
-    tool: "project_tasks.update",
-    arguments: report,
-    then: Then::Say("Thank you. The task is up to date."),
-};
+pub const THANKS: &str = "Thank you. The task is up to date.";
+
+pub static REPORT: Action =
+    Action { name: "report", tool: "project_tasks.update", arguments: report, then: Then::Say(THANKS) };
 
 fn report(form: &Fields) -> Result<Value> {
     let (id, note) = (form.about(), form.filled("note"));
@@ -21,12 +19,13 @@ fn report(form: &Fields) -> Result<Value> {
         ("note", None) => return Err(Error::invalid("Write the note first.")),
         ("blocked", _) => json!({ "taskId": id, "status": "blocked", "blockedReason": note }),
         ("note", _) => json!({ "taskId": id, "note": note }),
-        (status, _) => json!({ "taskId": id, "status": status, "note": note }),
+        (status @ ("in_progress" | "completed"), _) => json!({ "taskId": id, "status": status, "note": note }),
+        _ => return Err(Error::invalid("Use one of the buttons under the task.")),
     };
     Ok(json!({ "updates": [update] }))
 }
 
-pub async fn section(visit: &Visit) -> Result<Block> {
+pub async fn cards(visit: &Visit) -> Result<Vec<Block>> {
     let limit = Limit::try_from(MOST_LISTED as f64).ok();
     let open = Search { open: Some(true), limit, ..Search::default() };
     let mut views = search::search(&visit.cx, open).await?.tasks;
@@ -35,7 +34,7 @@ pub async fn section(visit: &Visit) -> Result<Block> {
     if body.is_empty() {
         body.push(Block::hint("You have no open tasks."));
     }
-    Ok(Block::section("tasks", "Your tasks", body))
+    Ok(body)
 }
 
 fn card(visit: &Visit, view: TaskView) -> Block {

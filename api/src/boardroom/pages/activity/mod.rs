@@ -1,8 +1,10 @@
 //! Activity: what AICOS did, step by step, and the receipts for it.
 
+mod undo;
+
 use aicos_domain::receipts::{self, Receipt};
 use aicos_domain::runs::view::{self, StepView};
-use aicos_domain::runs::{self, RunKind};
+use aicos_domain::runs::{self, RunKind, RunStatus};
 use aicos_domain::text::{clip, count};
 use aicos_domain::trust::Via;
 use aicos_domain::{people, spend};
@@ -18,7 +20,14 @@ pub static PAGE: Page = Page {
     title: "Activity",
     audience: Audience::Owner,
     body: |visit| Box::pin(body(visit)),
-    actions: &[&VERIFY],
+    actions: &[&VERIFY, &REHEARSE, &undo::UNDO],
+};
+
+static REHEARSE: Action = Action {
+    name: "rehearse",
+    tool: "cycles.rehearse",
+    arguments: |_| Ok(json!({})),
+    then: Then::Open(|started| format!("/activity?id={}", started["runId"].as_str().unwrap_or_default())),
 };
 
 static VERIFY: Action = Action {
@@ -67,7 +76,11 @@ async fn recent_runs(visit: &Visit) -> Result<Block> {
             Block::Text(words::spend(usage.total_tokens, usage.cost)),
         ]);
     }
-    let mut body = vec![Block::table(&["What", "When", "Status", "Used"], rows, "Nothing has run.")];
+    let rehearse = Block::row(vec![
+        visit.form(&REHEARSE, "").button("Rehearse a cycle", Weight::Quiet),
+        Block::hint("Shows what a cycle would change and send, without doing it."),
+    ]);
+    let mut body = vec![rehearse, Block::table(&["What", "When", "Status", "Used"], rows, "Nothing has run.")];
     let last = found.get(RUNS_PER_PAGE - 1);
     body.extend(last.map(|run| Block::link("Older", format!("/activity?after={}", run.id))));
     Ok(Block::section("runs", "What AICOS worked on", body))
@@ -83,6 +96,11 @@ async fn one_run(visit: &Visit, id: &str) -> Result<Vec<Block>> {
     ))];
     overview.extend(run.error.map(|why| Block::warning(vec![Block::Text(why)])));
     overview.extend(run.output.map(Block::Markdown));
+    if matches!(run.status, RunStatus::Queued | RunStatus::Running) {
+        overview.extend((!visit.cx.tenant.stopped).then_some(Block::Working("AICOS is working")));
+    } else if run.kind != RunKind::Rehearsal {
+        overview.push(undo::offer(visit, run.id.as_str()));
+    }
     let status = words::label(run.status.as_str());
     let mut body = vec![Block::card(format!("Begun {}", visit.when(run.created_at)), status, overview)];
     body.extend(steps.into_iter().enumerate().map(|(at, step)| step_card(at + 1, step)));

@@ -1,0 +1,55 @@
+//! The forms that schedule a reminder, a follow-up or a project's review.
+
+use aicos_domain::people;
+use aicos_domain::schedules::ScheduleKind;
+use aicos_domain::text::fold;
+use aicos_domain::work::Outline;
+
+use super::timing;
+use crate::boardroom::pages::prelude::*;
+
+pub static CREATE: Action = Action {
+    name: "schedule",
+    tool: "scheduled_actions",
+    arguments: |form| {
+        let mut arguments = timing::from_form(form)?;
+        arguments["action"] = "create".into();
+        arguments["type"] = form.about().into();
+        for name in ["text", "contactId", "taskId", "projectId"] {
+            arguments[name] = json!(form.filled(name));
+        }
+        Ok(arguments)
+    },
+    then: Then::Say("Scheduled."),
+};
+
+pub async fn section(visit: &Visit, outline: &Outline) -> Result<Block> {
+    let mut others = people::all(&visit.cx).await?;
+    others.retain(|contact| contact.id != visit.cx.actor.contact_id);
+    others.sort_by_cached_key(|contact| fold(&contact.name));
+    let person =
+        |label: &str| Field::select("contactId", label, others.iter().map(|it| (it.id.as_str(), it.name.as_str())));
+    let mut projects: Vec<_> = outline.all_projects().filter(|project| outline.is_live(project)).collect();
+    projects.sort_by_cached_key(|project| fold(&project.name));
+
+    let reminder =
+        vec![Field::lines("text", "The reminder, as it will be sent").required(), person("To").or_none("Me")];
+    let follow_up = vec![
+        Field::lines("text", "What to ask").required().hint("AICOS asks again until they answer."),
+        person("Whom").or_none("Choose…").required(),
+        Field::text("taskId", "About a task (optional)").hint("Such as T-12. The asking then ends when it is done."),
+    ];
+    let review = Field::select("projectId", "Project", projects.iter().map(|it| (it.id.as_str(), it.name.as_str())))
+        .hint("AICOS looks it over and reports to you.");
+
+    let form = |label: &str, kind: ScheduleKind, fields: Vec<Field>| {
+        let form = visit.form(&CREATE, kind.as_str()).fields(fields).fields(timing::fields(visit));
+        Block::fold(label, vec![form.button("Schedule", Weight::Main)])
+    };
+    let body = vec![
+        form("A reminder", ScheduleKind::Reminder, reminder),
+        form("A follow-up", ScheduleKind::FollowUp, follow_up),
+        form("A review of a project", ScheduleKind::ProjectRun, vec![review]),
+    ];
+    Ok(Block::section("add", "Schedule something", body))
+}
