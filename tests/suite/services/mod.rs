@@ -1,5 +1,6 @@
 //! Tests that need what `scripts/test-services` provides.
 
+mod cron_cases;
 mod llama;
 mod public_data;
 
