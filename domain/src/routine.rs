@@ -31,7 +31,7 @@ pub async fn cycle(cx: &Writer, remark: Option<&str>) -> Result<String> {
     let briefing = briefing::report(cx, remark).await?;
     if cx.tenant.away_since.is_some() && briefing::can_be_sent(cx) {
         tenants::edit(cx, |tenant| tenant.away_since = None).await?;
-        upkeep::look_again(cx).await?;
+        upkeep::restart_clocks(cx).await?;
     }
     Ok(briefing)
 }

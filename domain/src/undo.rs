@@ -173,7 +173,9 @@ async fn revert_record<R: Revertible>(cx: &Writer, net: &Net<'_>) -> Result<bool
     let touched: Vec<_> =
         after.keys().filter(|key| before.get(*key) != after.get(*key) && !STAMPS.contains(&key.as_str())).collect();
     let edited = |key: &&String| {
-        !BOOKKEEPING.contains(&key.as_str()) && now.get(*key) != after.get(*key) && now.get(*key) != before.get(*key)
+        (!BOOKKEEPING.contains(&key.as_str()) || (*key == "dueAt" && current.version() != net.last.version))
+            && now.get(*key) != after.get(*key)
+            && now.get(*key) != before.get(*key)
     };
     if touched.iter().any(edited) {
         return Ok(false);

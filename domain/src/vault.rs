@@ -13,6 +13,7 @@ const NONCE_BYTES: usize = 24;
 pub struct Vault {
     cipher: XChaCha20Poly1305,
     signer: SigningKey,
+    tagger: [u8; 32],
 }
 
 impl Vault {
@@ -27,6 +28,7 @@ impl Vault {
         Self {
             cipher: XChaCha20Poly1305::new(&derive("aicos secrets v1").into()),
             signer: SigningKey::from_bytes(&derive("aicos receipts v1")),
+            tagger: derive("aicos tags v1"),
         }
     }
 
@@ -45,6 +47,11 @@ impl Vault {
         let wrong_key =
             "A stored secret cannot be read with this secret key. Restore the key, or enter the connection again.";
         Ok(serde_json::from_slice(&plain.ok_or_else(|| Error::conflict(wrong_key))?)?)
+    }
+
+    /// An HMAC: proof, for this key's holder alone, and far cheaper than a signature.
+    pub fn tag(&self, text: &str) -> String {
+        hex::encode(hkdf::Hkdf::<Sha256>::extract(Some(&self.tagger), text.as_bytes()).0)
     }
 
     pub fn sign(&self, text: &str) -> String {

@@ -26,7 +26,7 @@ enum Standing {
     Open(Mark),
 }
 
-/// The matters that are this run's to judge, in words. Confidential ones, and those that do not fit, are handed to runs of their own.
+/// The matters that are this run's to judge, in words. Confidential ones are handed to runs of their own.
 pub async fn take_agenda(cx: &Writer, project: Option<&ProjectId>) -> Result<Vec<(AgendaId, String)>> {
     let items = agenda::list(cx).await?;
     if items.is_empty() {
@@ -42,7 +42,7 @@ pub async fn take_agenda(cx: &Writer, project: Option<&ProjectId>) -> Result<Vec
             Standing::Open(mark) if mark == cx.actor.mark && matters.len() < MOST_MATTERS_PER_RUN => {
                 matters.push((item.id.clone(), describe(cx, &item).await?));
             }
-            Standing::Open(mark) if cx.actor.mark.is_clean() || mark == cx.actor.mark => {
+            Standing::Open(mark) if cx.actor.mark.is_clean() && !mark.is_clean() => {
                 runs::queue_judgment(cx, mark, cx.now).await?
             }
             Standing::Open(_) | Standing::Later => {}
@@ -111,6 +111,9 @@ pub async fn close_agenda(cx: &Writer, run: &Run, had_effect: bool) -> Result<()
         return Ok(());
     }
     agenda::strike(cx, &run.state.agenda).await?;
+    if run.state.agenda.len() == MOST_MATTERS_PER_RUN {
+        runs::queue_judgment(cx, Mark::default(), cx.now).await?;
+    }
     if tenants::count_cycle(cx, !had_effect).await? >= FUTILE_CYCLES_BEFORE_PAUSE {
         pause(cx, Pause::FutileCycles, true).await?;
     }

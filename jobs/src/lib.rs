@@ -46,7 +46,7 @@ impl Engine {
                 for (tenant, id, _) in
                     queue.upcoming(self.store(), 100).await?.iter().filter(|(.., at)| *at <= self.store().now())
                 {
-                    Box::pin(queue.work_on(self, tenant, id)).await?;
+                    queue.work_on(self, tenant, id).await?;
                     worked = true;
                 }
             }

@@ -67,9 +67,9 @@ impl Queue {
                 schedules::firing::fire(&cx, &id.into(), matches!(engine.gate.model(&cx).await, Ok(Some(_)))).await?;
                 cx.commit().await
             }
-            Self::Runs => agent::take_up(engine, tenant, &id.into()).await,
-            Self::Approvals => attend_approval(engine, tenant, &id.into()).await,
-            Self::Outbox => delivery::deliver(engine, tenant, &id.into()).await,
+            Self::Runs => Box::pin(agent::take_up(engine, tenant, &id.into())).await,
+            Self::Approvals => Box::pin(attend_approval(engine, tenant, &id.into())).await,
+            Self::Outbox => Box::pin(delivery::deliver(engine, tenant, &id.into())).await,
         };
         match done {
             Err(Error::LeaseLost | Error::Stopped) => Ok(()),

@@ -1,5 +1,6 @@
 //! A cycle on a throwaway copy of the tenant. The copy has no outbox worker, so nothing can leave it.
 
+use aicos_domain::approvals::{self, Approval};
 use aicos_domain::changes::{self, Change};
 use aicos_domain::conversations::{MessageKind, messages};
 use aicos_domain::ids::{RunId, TenantId};
@@ -26,13 +27,14 @@ async fn on_a_copy(engine: &Engine, tenant: &TenantId, run: &RunId) -> Result<St
     aicos_migrations::migrate(copy.schema_connection()).await?;
     engine.store().copy_tenant(tenant, &copy).await?;
 
+    let earlier = pending(&copy, tenant).await?;
     let stage = Engine { gate: engine.gate.on(copy.clone()), ..engine.clone() };
     let played = Box::pin(play(&stage, tenant)).await;
     let cx = engine.store().write_routine(tenant).await?;
     spend::carry_over(&copy.read_routine(tenant).await?, &cx, run).await?;
     cx.commit().await?;
     played?;
-    let report = report(&copy, tenant).await;
+    let report = report(&copy, tenant, &earlier).await;
     copy.close().await.and(report)
 }
 
@@ -51,7 +53,11 @@ async fn play(stage: &Engine, tenant: &TenantId) -> Result<()> {
     Ok(())
 }
 
-async fn report(copy: &Store, tenant: &TenantId) -> Result<String> {
+async fn pending(copy: &Store, tenant: &TenantId) -> Result<Vec<Approval>> {
+    approvals::pending(&copy.read_routine(tenant).await?).await
+}
+
+async fn report(copy: &Store, tenant: &TenantId, earlier: &[Approval]) -> Result<String> {
     let cx = copy.read_routine(tenant).await?;
     let (mut changed, mut sent, mut briefing) = (Vec::new(), Vec::new(), None);
     for run in runs::list(&cx, None, 200).await?.into_iter().rev() {
@@ -67,6 +73,9 @@ async fn report(copy: &Store, tenant: &TenantId) -> Result<String> {
         }
         briefing = briefing.or(run.output);
     }
+    let mut raised = pending(copy, tenant).await?;
+    raised.retain(|approval| earlier.iter().all(|known| known.id != approval.id));
+    changed.extend(raised.iter().map(|approval| format!("{} raised: {}", approval.kind, approval.title)));
     let more =
         changed.len().checked_sub(MOST_CHANGES_SHOWN).filter(|more| *more > 0).map(|more| format!("…and {more} more."));
     let changed: Vec<_> = changed
@@ -78,10 +87,12 @@ async fn report(copy: &Store, tenant: &TenantId) -> Result<String> {
     let or_nothing = |parts: Vec<String>, between: &str| {
         if parts.is_empty() { "Nothing.".into() } else { parts.join(between) }
     };
-    Ok(format!(
+    let report = format!(
         "**A rehearsal: nothing was changed or sent.**\n\n**A cycle would change**\n\n{}\n\n**It would send**\n\n{}\n\n{}",
         or_nothing(changed, "\n"),
         or_nothing(sent, "\n\n"),
         briefing.unwrap_or_default(),
-    ))
+    );
+    // These codes exist only in the copy.
+    Ok(raised.iter().fold(report, |report, approval| report.replace(&approval.code, "(code)")))
 }

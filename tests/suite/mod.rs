@@ -1,6 +1,9 @@
+mod authority;
 mod boardroom;
 mod core;
+mod follow_through;
 mod model_adapter;
+mod reference;
 mod services;
-mod smtp_adapter;
 mod simulation;
+mod smtp_adapter;

@@ -15,12 +15,8 @@ const LONGEST_WORDING: usize = 20_000;
 
 /// Holds a call for the owner's decision.
 pub async fn hold(cx: &Writer, kind: ApprovalKind, call: HeldCall) -> Result<Approval> {
-    hold_marked(cx, kind, call, cx.mark()).await
-}
-
-pub(crate) async fn hold_marked(cx: &Writer, kind: ApprovalKind, call: HeldCall, mark: Mark) -> Result<Approval> {
     let gathering = kind == ApprovalKind::Action && cx.actor.is_model();
-    let requester = Stored(Actor { mark, ..cx.actor.clone() });
+    let requester = Stored(Actor { mark: cx.mark(), ..cx.actor.clone() });
     if let Some(card) = open_card(cx).await?.filter(|_| gathering) {
         let repeated = card.calls.iter().any(|held| (&held.tool, &held.arguments) == (&call.tool, &call.arguments));
         if !repeated && card.calls.len() >= MOST_CALLS {
@@ -47,6 +43,14 @@ pub(crate) async fn hold_marked(cx: &Writer, kind: ApprovalKind, call: HeldCall,
     let (run_id, calls) = (cx.actor.run_id().cloned(), Stored(vec![call]));
     let card = super::insert(cx, Approval { kind, calls, requester, run_id, gathering, ..Default::default() }).await?;
     if gathering { Ok(card) } else { present(cx, card).await }
+}
+
+/// A call that the routine suggests, in place of any earlier one for the same cause.
+pub(crate) async fn suggest(cx: &Writer, kind: ApprovalKind, call: HeldCall, cause: String, mark: Mark) -> Result<()> {
+    super::escalations::close(cx, &cause, "A newer one has taken its place.").await?;
+    let (calls, requester) = (Stored(vec![call]), Stored(Actor { mark, ..Actor::routine(&cx.tenant) }));
+    let card = Approval { kind, calls, requester, cause: Some(cause), ..Default::default() };
+    present(cx, super::insert(cx, card).await?).await.map(drop)
 }
 
 pub(crate) async fn of_run(cx: &Reader, run: Option<&RunId>) -> Result<Vec<Approval>> {
@@ -78,7 +82,7 @@ pub async fn close(cx: &Writer) -> Result<Option<Approval>> {
     present(cx, card).await.map(Some)
 }
 
-pub(super) async fn present(cx: &Writer, card: Approval) -> Result<Approval> {
+async fn present(cx: &Writer, card: Approval) -> Result<Approval> {
     let mut parts = match &card.calls[..] {
         [] => vec![],
         [call] => vec![call.summary.clone()],

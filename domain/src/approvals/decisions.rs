@@ -7,7 +7,7 @@ use crate::notices::{self, NoticeKind};
 use crate::prelude::*;
 use crate::runs::{self, Run, RunKind, RunState};
 use crate::text::{clip, inline, sentence};
-use crate::trust::{Actor, Mark, unconfirmed};
+use crate::trust::{Actor, unconfirmed};
 use crate::work::{Task, TaskStatus, notes};
 use crate::{chasing, people, undo};
 
@@ -80,9 +80,10 @@ pub async fn withdraw(cx: &Writer, approval: &Approval, note: Option<String>) ->
     if !cx.is_owner() || (cx.actor.is_model() && !its_own) {
         return Err(Error::denied("Only the owner, or the conversation that asked, can withdraw this."));
     }
+    let tell_requester = (approval.requester.contact_id != cx.tenant.owner_id).then_some(cx.now);
     let note = note.filter(|_| cx.mark().is_clean() || cx.actor.is_person());
     super::edit(cx, approval, |it| {
-        (it.status, it.note, it.due_at, it.gathering) = (ApprovalStatus::Withdrawn, note, None, false)
+        (it.status, it.note, it.due_at, it.gathering) = (ApprovalStatus::Withdrawn, note, tell_requester, false)
     })
     .await
 }
@@ -153,12 +154,12 @@ pub(super) async fn conclude(cx: &Writer, approval: &Approval) -> Result<()> {
     let conversation = approval.requester.conversation_id().cloned();
     if conversation.is_some() || *contact_id != cx.tenant.owner_id {
         let (subject, text) = (format!("Your request was {}", approval.status), event.clone());
-        let mark = if *contact_id == cx.tenant.owner_id { mark.clone() } else { Mark::default() };
+        let mark = if *contact_id == cx.tenant.owner_id { mark.clone() } else { mark.clone().released_to(contact_id) };
         let word = Word { kind: MessageKind::Event, subject, text, mark, conversation: conversation.clone() };
         sending::tell(cx, &people::get(cx, contact_id).await?, word).await?;
     }
     let nothing_waited = approval.calls.is_empty() && approval.note.is_none();
-    if approval.requester.is_model() && approval.status != ApprovalStatus::Expired && !nothing_waited {
+    if approval.requester.is_model() && approval.decided_at.is_some() && !nothing_waited {
         let results = approval.calls.iter().filter_map(|call| match &call.outcome {
             Some(CallOutcome::Done(result)) => {
                 Some(format!("\n{} returned: {}", call.tool, clip(&result.to_string(), 4000)))

@@ -64,19 +64,20 @@ pub(crate) async fn reason_changed(cx: &Writer, task: &TaskId) -> Result<()> {
 }
 
 pub(crate) async fn blocker_gone(cx: &Writer, task: &TaskId) -> Result<()> {
-    close(cx, &blocker_cause(task), "The task is no longer blocked.").await
+    close(cx, &blocker_cause(task), "The task is no longer blocked.").await.map(drop)
 }
 
-pub(crate) async fn close(cx: &Writer, cause: &str, why: &str) -> Result<()> {
-    let Some(escalation) = super::with_cause(cx, cause).await? else { return Ok(()) };
+/// Returns whether there was anything to close.
+pub(crate) async fn close(cx: &Writer, cause: &str, why: &str) -> Result<bool> {
+    let Some(escalation) = super::with_cause(cx, cause).await? else { return Ok(false) };
     super::edit(cx, &escalation, |it| {
-        (it.cause, it.due_at) = (None, None);
+        it.cause = None;
         if it.status == ApprovalStatus::Pending {
-            (it.status, it.note) = (ApprovalStatus::Withdrawn, Some(why.into()));
+            (it.status, it.note, it.due_at) = (ApprovalStatus::Withdrawn, Some(why.into()), None);
         }
     })
     .await
-    .map(drop)
+    .map(|_| true)
 }
 
 /// The escalations that were answered with direction in the last week, newest first.

@@ -41,7 +41,7 @@ pub struct Model {
     pub requester: Stored<Actor>,
     pub run_id: Option<RunId>,
     pub task_id: Option<TaskId>,
-    /// While this is set, the same cause raises nothing new.
+    /// While this is set, the same cause raises nothing new. One that is about a person ends with their id.
     #[serde(skip)]
     pub cause: Option<String>,
     /// Its run may still add to it, so it cannot be decided yet.
@@ -113,7 +113,7 @@ pub enum CallOutcome {
 }
 
 impl Approval {
-    /// The backup contact decides what was passed to them, unless they asked for it or it is confidential.
+    /// The backup contact decides what was passed to them, unless it is their request, about them, or confidential.
     pub(crate) async fn could_be_decided_by(&self, cx: &Reader, backup: &ContactId) -> Result<bool> {
         let task = match &self.task_id {
             Some(id) => cx.get::<Task>(id).await?,
@@ -125,6 +125,7 @@ impl Approval {
         };
         Ok(cx.settings().backup_contact_id.as_ref() == Some(backup)
             && self.requester.contact_id != *backup
+            && !self.cause.as_ref().is_some_and(|cause| cause.ends_with(backup.as_str()))
             && self.kind != ApprovalKind::StandingApproval
             && self.requester.mark.confidential_to.is_none()
             && !confidential_task)
@@ -187,7 +188,7 @@ pub async fn list(
 }
 
 /// Oldest first.
-pub(crate) async fn pending(cx: &Reader) -> Result<Vec<Approval>> {
+pub async fn pending(cx: &Reader) -> Result<Vec<Approval>> {
     let pending =
         cx.find::<Approval>().filter(Column::Status.eq(ApprovalStatus::Pending)).filter(Column::Gathering.eq(false));
     Ok(pending.order_by_asc(Column::Id).all(&cx.db()).await?)

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Approval, ApprovalKind, ApprovalStatus, Column, HeldCall, cards};
 use crate::prelude::*;
-use crate::trust::Actor;
+use crate::trust::Mark;
 use crate::trust::policy::Rule;
 
 const TIMES_APPROVED: usize = 3;
@@ -55,15 +55,7 @@ pub(super) async fn consider(cx: &Writer, approved: &Approval) -> Result<()> {
             rules: vec![Rule::ProposedRule],
             ..Default::default()
         };
-        let (calls, requester) = (Stored(vec![offer]), Stored(Actor::routine(&cx.tenant)));
-        let card = Approval {
-            kind: ApprovalKind::StandingApproval,
-            calls,
-            requester,
-            cause: Some(cause),
-            ..Default::default()
-        };
-        cards::present(cx, super::insert(cx, card).await?).await?;
+        cards::suggest(cx, ApprovalKind::StandingApproval, offer, cause, Mark::default()).await?;
     }
     Ok(())
 }

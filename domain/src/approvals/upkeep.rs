@@ -101,7 +101,7 @@ fn word(approval: &Approval, lead: &str) -> Word {
     }
 }
 
-/// Approvals that were held under paused work, or while the owner was away, get their full time again.
+/// Approvals that were held get their full time again.
 pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
     let held =
         cx.find::<Approval>().filter(Column::DueAt.is_null()).filter(Column::Kind.ne(super::ApprovalKind::Escalation));
@@ -124,4 +124,12 @@ pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
         .await?;
     cx.signal(Topic::Approvals);
     Ok(())
+}
+
+/// Days that the owner was away do not count towards expiry.
+pub(crate) async fn restart_clocks(cx: &Writer) -> Result<()> {
+    for card in super::pending(cx).await?.iter().filter(|card| card.expires_at.is_some()) {
+        super::edit(cx, card, |it| it.due_at = None).await?;
+    }
+    look_again(cx).await
 }

@@ -23,17 +23,20 @@ pub struct Agenda {
     pub escalations: Vec<Approval>,
     /// The tasks that are the owner's to hear of, since no holder can be pressed about them.
     pub in_trouble: Vec<Task>,
+    pub due_soon: Vec<Task>,
     any_unattended: bool,
 }
 
 impl Agenda {
     pub fn is_due(&self, cx: &Reader) -> bool {
-        self.any_unattended || self.escalations.iter().any(|it| it.is_due_for_owner(cx))
+        self.any_unattended || !self.due_soon.is_empty() || self.escalations.iter().any(|it| it.is_due_for_owner(cx))
     }
 }
 
 pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agenda)> {
     let pending = approvals::pending(cx).await?;
+    // A page that someone opens is not asking them again.
+    let reminder = if cx.actor.is_person() { "" } else { "Reminder: " };
     let on_cards: usize = pending.iter().map(|card| card.records.len()).sum();
     let (mut escalations, cards): (Vec<_>, Vec<_>) =
         pending.into_iter().partition(|it| it.kind == ApprovalKind::Escalation);
@@ -48,21 +51,27 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agend
         let blocker = task_of(it).filter(|task| task.status == TaskStatus::Blocked);
         let about =
             blocker.map(|task| format!(" ({}{})", survey.holder(task), holds_up(survey, task))).unwrap_or_default();
-        let lead = if it.times_told > 0 { "Reminder: " } else { "" };
+        let lead = if it.times_told > 0 { reminder } else { "" };
         let passed = if it.passed_to.is_some() { " Also with your backup." } else { "" };
         format!("{lead}{}{about}{passed} Reply “answer {}: …”.", inline(&it.title, 220), it.code)
     });
     let card_lines = cards.iter().map(|card| {
         cx.observe(&card.requester.mark);
-        format!("Reminder: approval {} is waiting. {}", card.code, sentence(&inline(&card.title, 160)))
+        format!("{reminder}Approval {} is waiting. {}", card.code, sentence(&inline(&card.title, 160)))
     });
     let questions = questions::open(cx, None, 200).await?;
     let question_lines = questions.iter().rev().map(|question| {
         cx.observe(&question.mark);
-        format!("Reminder: {} Reply “answer {}: …”.", sentence(&inline(&question.question, 160)), question.code)
+        format!("{reminder}{} Reply “answer {}: …”.", sentence(&inline(&question.question, 160)), question.code)
     });
     let strays = unconfirmed::list(cx, None).await?.len().saturating_sub(on_cards);
-    let mut unattended = chasing::unattended(cx).await?;
+    let chasing::ForOwner { due_soon, mut unattended } = chasing::for_owner(cx).await?;
+    let nudges = due_soon.iter().map(|task| {
+        let promise =
+            task.promised_to.as_ref().map(|name| format!(", promised to {}", inline(name, 40))).unwrap_or_default();
+        let due = task.due_date.map(|due| crate::time::spoken(due, survey.today)).unwrap_or_default();
+        format!("Yours, due {due}: {}{promise}.", survey.label(task))
+    });
     unattended.truncate(MOST_REFERENCES);
     unattended.iter().for_each(|task| cx.observe(&survey.outline.task_mark(task)));
     let references = unattended.iter().map(Task::reference).reduce(|all, next| format!("{all}, {next}"));
@@ -72,6 +81,7 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agend
         .list(escalation_lines, "escalations in Boardroom")
         .list(card_lines, "approvals in Boardroom")
         .list(question_lines, "questions in Boardroom")
+        .list(nudges, "of yours")
         .line(references.map(|all| format!("Still overdue or blocked, with nobody I can press: {all}.")))
         .line((strays > 0).then(|| format!("{} from outside text to confirm in Boardroom.", count(strays, "record"))))
         .line(unplanned(survey))
@@ -81,7 +91,7 @@ pub async fn section(cx: &Reader, survey: &Survey<'_>) -> Result<(Section, Agend
         .or_else("Nothing today.");
     let any_unattended = !unattended.is_empty();
     let in_trouble = unattended.into_iter().chain(survey.blocked().cloned()).collect();
-    Ok((section, Agenda { escalations, in_trouble, any_unattended }))
+    Ok((section, Agenda { escalations, in_trouble, due_soon, any_unattended }))
 }
 
 pub fn holds_up(survey: &Survey, task: &Task) -> String {

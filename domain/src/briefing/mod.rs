@@ -146,7 +146,11 @@ async fn tell(cx: &Writer, briefing: &Briefing, kind: MessageKind, subject: Stri
     let named: Vec<_> = briefing.agenda.escalations.iter().filter(|it| text.contains(&it.code)).cloned().collect();
     ladder::told(cx, &named).await?;
     let words: HashSet<_> = text.split([' ', ',', '.', ';', ':']).collect();
-    for task in briefing.agenda.in_trouble.iter().filter(|task| words.contains(task.reference().as_str())) {
+    let is_named = |task: &&crate::work::Task| words.contains(task.reference().as_str());
+    for task in briefing.agenda.due_soon.iter().filter(is_named) {
+        chasing::state::note(cx, task, |chase| chase.nudged = true).await?;
+    }
+    for task in briefing.agenda.in_trouble.iter().filter(is_named) {
         chasing::state::note(cx, task, |chase| chase.raised_on = Some(cx.today())).await?;
     }
     sending::tell_owner(cx, Word { kind, subject, text, mark: briefing.mark.clone(), conversation: None }).await?;

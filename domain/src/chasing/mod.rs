@@ -151,6 +151,9 @@ pub(crate) async fn chase(cx: &Writer) -> Result<()> {
     }
     let desk = Desk::load(cx).await?;
     escalate_silence(cx, &desk).await?;
+    let late = desk.tasks.iter().filter(|(task, _)| task.is_overdue(cx.today()));
+    let late: Vec<_> = late.filter_map(|(task, _)| Some(format!("late:{}", task.assignee_id.as_ref()?))).collect();
+    escalations::close_others(cx, "late:", &late, "The work is no longer late.").await?;
     for (letter, items) in desk.letters(cx).await? {
         if letter.obstacle.is_some() || !may_write_now(cx, &desk.people[&letter.contact_id]).await? {
             continue;
@@ -193,7 +196,7 @@ async fn send(cx: &Writer, letter: Letter, tasks: usize) -> Result<()> {
             route: Some(route),
             ..Default::default()
         };
-        return cards::hold_marked(cx, ApprovalKind::Action, call, mark).await.map(drop);
+        return cards::suggest(cx, ApprovalKind::Action, call, format!("late:{contact_id}"), mark).await;
     }
     let message = Message {
         subject: Some(subject),
@@ -239,12 +242,28 @@ async fn escalate_silence(cx: &Writer, desk: &Desk) -> Result<()> {
     escalations::close_others(cx, "silent:", &causes, "They have answered, or the work is no longer late.").await
 }
 
-/// Overdue or blocked tasks that nobody has been asked or told about for too long, the longest first.
-pub(crate) async fn unattended(cx: &Reader) -> Result<Vec<Task>> {
+/// The owner's share of the chasing, which goes into their status update.
+#[derive(Default)]
+pub(crate) struct ForOwner {
+    /// Their own tasks and promises that are nearly due, and that they have not been nudged about.
+    pub due_soon: Vec<Task>,
+    /// Overdue or blocked, and nobody has been asked or told for too long. The longest first.
+    pub unattended: Vec<Task>,
+}
+
+pub(crate) async fn for_owner(cx: &Reader) -> Result<ForOwner> {
     if !cx.tenant.chasing {
-        return Ok(Vec::new());
+        return Ok(ForOwner::default());
     }
     let Desk { outline, mut tasks, .. } = Desk::load(cx).await?;
+    let theirs = |task: &Task| {
+        task.assignee_id.as_ref() == Some(&cx.tenant.owner_id)
+            || (task.assignee.is_none() && task.promised_to.is_some())
+    };
+    let nudges = tasks.iter().filter(|(task, chase)| {
+        theirs(task) && !outline.is_suspended(task) && rules::is_near(cx, task, chase, cx.settings().pace.notice())
+    });
+    let due_soon = nudges.map(|(task, _)| task.clone()).collect();
     tasks.retain(|(task, chase)| {
         let since = [
             task.due_date.filter(|_| task.is_overdue(cx.today())),
@@ -256,5 +275,5 @@ pub(crate) async fn unattended(cx: &Reader) -> Result<Vec<Task>> {
             && quiet_since.is_some_and(|since| cx.calendar().between(since, cx.today()) >= LONGEST_SILENCE)
     });
     tasks.sort_by_key(|(_, chase)| chase.raised_on);
-    Ok(tasks.into_iter().map(|(task, _)| task).collect())
+    Ok(ForOwner { due_soon, unattended: tasks.into_iter().map(|(task, _)| task).collect() })
 }

@@ -25,6 +25,12 @@ fn days_since_raised(cx: &Reader, chase: &Chase) -> i64 {
     chase.raised_on.map_or(i64::MAX, |raised| cx.calendar().between(raised, cx.today()))
 }
 
+/// Due within this many working days, and not nudged yet.
+pub fn is_near(cx: &Reader, task: &Task, chase: &Chase, days: i64) -> bool {
+    !chase.nudged
+        && task.due_date.is_some_and(|due| due >= cx.today() && cx.calendar().between(cx.today(), due) <= days)
+}
+
 pub type Item<'a> = (&'a Task, &'a Chase, Reason);
 
 pub struct Held<'a> {
@@ -42,10 +48,7 @@ pub fn to_mention<'a>(cx: &Reader, tasks: &[Held<'a>]) -> Vec<Item<'a>> {
     let can_act = |it: &Held| !it.suspended && !it.waiting && it.task.status != TaskStatus::Blocked;
     let pressable = |it: &Held| can_act(it) && cx.calendar().is_working_day(today);
     let overdue = || tasks.iter().filter(|it| pressable(it) && it.task.is_overdue(today));
-    let due_within = |it: &Held, days: i64| {
-        let is_near = |due| due >= today && cx.calendar().between(today, due) <= days;
-        pressable(it) && !it.chase.nudged && it.task.due_date.is_some_and(is_near)
-    };
+    let due_within = |it: &Held, days: i64| pressable(it) && is_near(cx, it.task, it.chase, days);
     // Once it is with the owner, the holder is asked less often.
     let interval =
         |it: &Held| if it.chase.unanswered < ASKS_BEFORE_ESCALATION { pace.interval() } else { LONGEST_SILENCE };

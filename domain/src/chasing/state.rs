@@ -83,3 +83,10 @@ pub(crate) async fn note(cx: &Writer, task: &Task, change: impl FnOnce(&mut Chas
 pub(crate) async fn forget(cx: &Writer, task: &TaskId) -> Result<()> {
     cx.delete(&Chase { id: task.clone(), ..Default::default() }).await
 }
+
+/// The actor has answered in their own words, so none of their asks is unanswered.
+pub(crate) async fn heard_from(cx: &Writer) -> Result<()> {
+    let theirs = cx.update_all::<Chase>().filter(Column::HolderId.eq(&cx.actor.contact_id));
+    theirs.col_expr(Column::Unanswered, sea_orm::sea_query::Expr::value(0)).exec(&cx.db()).await?;
+    Ok(())
+}

@@ -42,9 +42,13 @@ pub async fn receive(cx: &Writer, said: Said) -> Result<Accepted> {
         })
         .await?;
 
-    crate::schedules::follow_ups::heard_from(cx, None).await?;
-    let may_answer =
-        cx.is_owner() && cx.actor.scopes.contains(&Scope::Approve) && Command::parse(&message.text).is_none();
+    // A command speaks for its own task, when it runs. Other words answer whatever was asked.
+    let is_command = Command::parse(&message.text).is_some();
+    if !is_command {
+        crate::schedules::follow_ups::heard_from(cx, None).await?;
+        crate::chasing::state::heard_from(cx).await?;
+    }
+    let may_answer = cx.is_owner() && cx.actor.scopes.contains(&Scope::Approve) && !is_command;
     if let Some(asked) = awaited.filter(|_| may_answer)
         && let Some(question) = questions::open_in(cx, &asked.id).await?
         && let Some(run_id) = questions::answer(cx, &question, &message.text, Some(&conversation_id)).await?.run_id

@@ -12,6 +12,7 @@ use crate::store::{Due, Store, Topic};
 use crate::text::{clip, one_line, sentence};
 use crate::trust::policy::{self, Rule, Sending};
 use crate::trust::{Actor, Mark, Role};
+use crate::values::Link;
 use crate::work::{self, Outline};
 use crate::{agents, approvals, connections, files, people, receipts, retry, tenants, tokens};
 
@@ -174,9 +175,17 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: 
 
 /// The work that a message is about may have become confidential since it was written.
 async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
-    let Some(id) = &message.task_id else { return Ok(Mark::default()) };
-    let Some(task) = cx.get::<work::Task>(id).await? else { return Ok(Mark::default()) };
-    Ok(Mark::confidential(Outline::load(cx).await?.circle(&task.project_id)))
+    let links: Vec<_> = message.linked_entities.iter().cloned().chain(message.task_id.iter().map(Link::task)).collect();
+    if links.is_empty() {
+        return Ok(Mark::default());
+    }
+    let reader = cx.seen_by(&Actor::routine(&cx.tenant)).await?;
+    let outline = Outline::load(&reader).await?;
+    for link in links {
+        // What has been removed since has no secrets left.
+        Error::sort(outline.resolve_links(&reader, &[link]).await)?.ok();
+    }
+    Ok(Mark::confidential(reader.mark().confidential_to))
 }
 
 impl Attempt {

@@ -141,12 +141,14 @@ pub async fn earlier_copy(cx: &Reader, message: &Message) -> Result<Option<Messa
     let Some(run) = cx.actor.run_id() else { return Ok(None) };
     let same = cx.find::<Message>().filter(Column::ContactId.eq(&message.contact_id)).filter(Column::RunId.eq(run));
     let same = same.filter(Column::Text.eq(&message.text)).filter(Column::Status.ne(MessageStatus::Failed));
-    let unresolved = |it: &Message| it.status != MessageStatus::Sent;
+    let cover =
+        |it: &Message| (it.channel, it.address.clone(), it.cc.clone(), it.subject.clone(), it.attachments.clone());
+    // After an unknown outcome, not even a changed subject or channel makes it a new message.
     Ok(same
         .all(&cx.db())
         .await?
         .into_iter()
-        .find(|it| unresolved(it) || (it.channel, &it.attachments) == (message.channel, &message.attachments)))
+        .find(|it| it.status == MessageStatus::Unknown || cover(it) == cover(message)))
 }
 
 pub async fn check_limits(cx: &Reader, route: &Route) -> Result<()> {

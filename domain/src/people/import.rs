@@ -50,6 +50,8 @@ pub async fn import(cx: &Writer, rows: Vec<ContactRow>, classification: Option<C
         let known = book.find(&row);
         let at = known.unwrap_or_else(|| book.add(Contact { name: row.name.trim().into(), ..Default::default() }));
         let before = book.contacts[at].clone();
+        // A row without an address cannot vouch for whoever holds a namesake's.
+        let classification = classification.filter(|_| !row.emails.is_empty() || before.email().is_none());
         let contact = &mut book.contacts[at];
         for email in row.emails {
             let email = String::from(EmailAddress::try_from(email).map_err(Error::invalid)?);

@@ -82,7 +82,9 @@ fn plausible<'a>(query: &str, contacts: &'a [Contact]) -> Vec<&'a Contact> {
 
 /// The one contact that an assignee names. A link shows the task to that person, so no typo is forgiven.
 pub(crate) fn named<'a>(assignee: &str, contacts: &'a [Contact]) -> Option<&'a Contact> {
-    match ranked(assignee, contacts)[..] {
+    let mut ranked = ranked(assignee, contacts);
+    ranked.retain(|(_, contact)| contact.unconfirmed.is_none());
+    match ranked[..] {
         [(best, _), (next, _), ..] if best == next => None,
         [(best, contact), ..] if best <= Fit::Part => Some(contact),
         _ => None,

@@ -36,20 +36,7 @@ impl Checkpoint {
     /// The end of the chain once `receipt` is added.
     fn extended(&self, receipt: &Receipt) -> Self {
         let position = self.position + 1;
-        let hash = digest(&[
-            &self.hash,
-            self.tenant_id.as_str(),
-            &position.to_string(),
-            receipt.id.as_str(),
-            receipt.contact_id.as_str(),
-            receipt.via.as_str(),
-            receipt.run_id.as_ref().map_or("", RunId::as_str),
-            &receipt.action,
-            receipt.verdict.as_str(),
-            &receipt.authority,
-            &receipt.digest,
-            &receipt.created_at.to_string(),
-        ]);
+        let hash = digest(&[&self.hash, &position.to_string(), &receipt.fingerprint()]);
         Self { position, receipt_id: Some(receipt.id.clone()), hash, ..self.clone() }
     }
 }
@@ -79,7 +66,9 @@ async fn seal_batch(cx: &Writer) -> Result<()> {
         cx.edit(&receipt, |receipt| {
             receipt.position = Some(next.position);
             receipt.previous_id = end.receipt_id.clone();
-            receipt.signature = Some(cx.store().vault().sign(&next.hash));
+            // One that AICOS did not write as it stands takes its place unsigned, for `verify` to name.
+            let is_genuine = receipt.signature == Some(cx.store().vault().tag(&receipt.fingerprint()));
+            receipt.signature = is_genuine.then(|| cx.store().vault().sign(&next.hash));
             receipt.hash = Some(next.hash.clone());
         })
         .await?;

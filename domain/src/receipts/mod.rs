@@ -33,14 +33,33 @@ pub struct Model {
     pub salt: Option<String>,
     pub digest: String,
     pub created_at: Timestamp,
-    /// This and what follows are empty until the receipt is sealed.
+    /// This, `previousId` and `hash` are empty until the receipt is sealed.
     pub position: Option<i64>,
     pub previous_id: Option<ReceiptId>,
     pub hash: Option<String>,
+    /// Until it is sealed, a tag that shows the sealer that AICOS wrote it.
     pub signature: Option<String>,
 }
 
 table!(Receipt);
+
+impl Receipt {
+    /// Covers all that the receipt states.
+    fn fingerprint(&self) -> String {
+        digest(&[
+            self.tenant_id.as_str(),
+            self.id.as_str(),
+            self.contact_id.as_str(),
+            self.via.as_str(),
+            self.run_id.as_ref().map_or("", RunId::as_str),
+            &self.action,
+            self.verdict.as_str(),
+            &self.authority,
+            &self.digest,
+            &self.created_at.to_string(),
+        ])
+    }
+}
 
 text_enum! {
     pub enum Verdict { Allowed = "allowed", Asked = "asked", Refused = "refused" }
@@ -75,7 +94,8 @@ async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {
     }
     let salt = random_secret();
     cx.signal(Topic::Receipts);
-    cx.insert(Receipt {
+    let mut receipt = Receipt {
+        tenant_id: cx.tenant.id.clone(),
         id,
         contact_id: cx.actor.contact_id.clone(),
         via: cx.actor.via,
@@ -88,9 +108,9 @@ async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {
         salt: Some(salt),
         created_at: cx.now,
         ..Default::default()
-    })
-    .await
-    .map(drop)
+    };
+    receipt.signature = Some(cx.store().vault().tag(&receipt.fingerprint()));
+    cx.insert(receipt).await.map(drop)
 }
 
 pub async fn list(cx: &Reader, run: Option<&RunId>, after: Option<&str>, limit: u64) -> Result<Vec<Receipt>> {

@@ -31,7 +31,13 @@ impl Cron {
         if !expression.is_ascii() || expression.len() > 200 {
             return Err(invalid("it is too long or has foreign characters".into()));
         }
-        let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).build();
+        // Day and weekday are alternatives, unless either begins with `*`.
+        let both_must_match = expression.split(' ').skip(2).step_by(2).any(|field| field.starts_with('*'));
+        let parser = CronParser::builder()
+            .seconds(Seconds::Disallowed)
+            .year(Year::Disallowed)
+            .dom_and_dow(both_must_match)
+            .build();
         let pattern = parser.parse(&expression).map_err(|error| invalid(error.to_string()))?;
         if pattern.find_next_occurrence(&NaiveDateTime::default().and_utc(), true).is_err() {
             return Err(invalid("that date never comes".into()));

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde_json::json;
 
-use super::{Schedule, ScheduleKind, ScheduleStatus, advance, follow_ups};
+use super::{Column, Schedule, ScheduleKind, ScheduleStatus, advance, follow_ups};
 use crate::approvals::{escalations, standing};
 use crate::conversations::{Message, MessageKind, MessageStatus, messages, sending};
 use crate::notices::{self, NoticeKind};
@@ -29,9 +29,9 @@ pub async fn fire(cx: &Writer, id: &ScheduleId, has_model: bool) -> Result<()> {
         None => None,
     };
     let project = schedule.project_id.as_ref().or(task.as_ref().map(|task| &task.project_id));
-    let is_moot = schedule.kind == ScheduleKind::FollowUp
-        && schedule.task_id.is_some()
-        && !task.as_ref().is_some_and(Task::is_open);
+    let awaits_an_answer = schedule.kind == ScheduleKind::FollowUp || schedule.message_id.is_some();
+    let task_is_over = schedule.task_id.is_some() && !task.as_ref().is_some_and(Task::is_open);
+    let is_moot = (awaits_an_answer && task_is_over) || is_overtaken(cx, &schedule).await?;
     if is_moot {
         return advance(cx, &schedule, |it| it.status = ScheduleStatus::Completed).await;
     } else if project.is_some_and(|id| outline.is_on_hold(id)) {
@@ -65,6 +65,20 @@ pub async fn fire(cx: &Writer, id: &ScheduleId, has_model: bool) -> Result<()> {
     })
     .await?;
     receipts::for_routine(cx, "schedule.fire", json!({ "scheduleId": id, "slot": schedule.due_at })).await
+}
+
+/// After downtime, only the last of a draft's reminders goes.
+async fn is_overtaken(cx: &Reader, schedule: &Schedule) -> Result<bool> {
+    let Some(message) = schedule.message_id.as_ref().filter(|_| schedule.kind == ScheduleKind::Reminder) else {
+        return Ok(false);
+    };
+    let siblings =
+        cx.find::<Schedule>().filter(Column::MessageId.eq(message)).filter(Column::Kind.eq(ScheduleKind::Reminder));
+    let later = siblings
+        .filter(Column::Status.ne(ScheduleStatus::Cancelled))
+        .filter(Column::DueAt.gt(schedule.due_at))
+        .filter(Column::DueAt.lte(cx.now));
+    Ok(later.count(&cx.db()).await? > 0)
 }
 
 fn gist(schedule: &Schedule) -> String {
@@ -146,7 +160,7 @@ async fn deliver(cx: &Writer, schedule: &Schedule, behalf: &Actor, original: Opt
     sending::check_limits(cx, &route).await?;
 
     let subject = original.as_ref().and_then(Message::reply_subject).unwrap_or_else(|| clip(&gist(schedule), 70));
-    let kind = if schedule.kind == ScheduleKind::Reminder && original.is_none() {
+    let kind = if schedule.kind == ScheduleKind::Reminder && original.is_none() && !schedule.own_initiative {
         MessageKind::Reminder
     } else {
         MessageKind::Message
@@ -163,7 +177,10 @@ async fn deliver(cx: &Writer, schedule: &Schedule, behalf: &Actor, original: Opt
 
 fn wording(cx: &Reader, schedule: &Schedule) -> String {
     let text = schedule.text.clone().unwrap_or_default();
-    match schedule.due_at.filter(|due| cx.now - *due > LATE_AFTER && schedule.unanswered == 0) {
+    match schedule
+        .due_at
+        .filter(|due| cx.now - *due > LATE_AFTER && schedule.unanswered == 0 && schedule.message_id.is_none())
+    {
         Some(due) => format!(
             "{text}\n\n*This comes late: it was due on {}.*",
             due.local(schedule.timezone.0.0).format("%a %-d %b at %R")

@@ -8,12 +8,18 @@ use crate::conversations::outbox::Sanction;
 use crate::conversations::{Message, messages};
 use crate::prelude::*;
 use crate::text::{clip, fold, inline};
+use crate::trust::Mark;
+use crate::work::Task;
 
 pub(super) fn cause(schedule: &Schedule) -> String {
-    format!("unanswered:{}", schedule.id)
+    format!("unanswered:{}:{}", schedule.id, schedule.recipient())
 }
 
-pub(super) fn next_ask(cx: &Reader) -> Timestamp {
+fn awaits_an_answer() -> sea_orm::Condition {
+    sea_orm::Condition::any().add(Column::Kind.eq(ScheduleKind::FollowUp)).add(Column::MessageId.is_not_null())
+}
+
+pub fn next_ask(cx: &Reader) -> Timestamp {
     in_working_days(cx, cx.settings().pace.interval())
 }
 
@@ -52,30 +58,42 @@ pub(crate) async fn heard_from(cx: &Writer, task: Option<&TaskId>) -> Result<()>
         .find::<Schedule>()
         .filter(Column::ContactId.eq(&cx.actor.contact_id))
         .filter(Column::Status.ne(ScheduleStatus::Cancelled));
-    let waiting =
-        sea_orm::Condition::any().add(Column::Kind.eq(ScheduleKind::FollowUp)).add(Column::MessageId.is_not_null());
-    for schedule in theirs.filter(waiting).all(&cx.db()).await? {
-        if task.is_some_and(|task| schedule.task_id.as_ref() != Some(task)) {
+
+    for schedule in theirs.filter(awaits_an_answer()).all(&cx.db()).await? {
+        let was_asked = schedule.times_fired > 0 || schedule.message_id.is_some();
+        if !was_asked || task.is_some_and(|task| schedule.task_id.as_ref() != Some(task)) {
             continue;
         }
-        escalations::close(cx, &cause(&schedule), "They have answered.").await?;
+        let was_escalated = escalations::close(cx, &cause(&schedule), "They have answered.").await?;
         // "I'll check" is no result: while the task is open, it only moves the date.
         let goes_on = schedule.kind == ScheduleKind::FollowUp && schedule.task_id.is_some();
-        let later = schedule.due_at.max(Some(next_ask(cx)));
-        match schedule.status {
-            ScheduleStatus::Active if goes_on => {
-                advance(cx, &schedule, |it| (it.due_at, it.unanswered) = (later, 0)).await?
-            }
-            ScheduleStatus::Active => advance(cx, &schedule, |it| it.status = ScheduleStatus::Completed).await?,
-            ScheduleStatus::Completed | ScheduleStatus::Cancelled => {}
+        let status = if goes_on { ScheduleStatus::Active } else { ScheduleStatus::Completed };
+        if schedule.status == ScheduleStatus::Active || was_escalated {
+            let due = if goes_on { schedule.due_at.max(Some(next_ask(cx))) } else { schedule.due_at };
+            advance(cx, &schedule, |it| (it.status, it.due_at, it.unanswered) = (status, due, 0)).await?;
         }
+    }
+    Ok(())
+}
+
+/// The follow-ups go with the task. What was approved for the old holder is not thereby approved for the new.
+pub(crate) async fn holder_changed(cx: &Writer, old: &Task, task: &Task) -> Result<()> {
+    let about = active(cx)
+        .filter(Column::TaskId.eq(&task.id))
+        .filter(Column::Kind.eq(ScheduleKind::FollowUp))
+        .filter(Column::MessageId.is_null());
+    for schedule in about.all(&cx.db()).await?.into_iter().filter(|it| it.contact_id == old.assignee_id) {
+        let mut moved = Schedule { contact_id: task.assignee_id.clone(), unanswered: 0, ..schedule.clone() };
+        moved.origin.sanction = Sanction::default();
+        moved.origin.actor.mark.absorb(&Mark::of_record(&task.unconfirmed));
+        cx.update(&schedule, moved).await?;
     }
     Ok(())
 }
 
 /// Versioned, so that undoing the completion brings the follow-ups back.
 pub(crate) async fn task_finished(cx: &Writer, task: &TaskId) -> Result<()> {
-    let about = cx.find::<Schedule>().filter(Column::TaskId.eq(task)).filter(Column::Kind.eq(ScheduleKind::FollowUp));
+    let about = cx.find::<Schedule>().filter(Column::TaskId.eq(task)).filter(awaits_an_answer());
     for schedule in about.all(&cx.db()).await? {
         escalations::close(cx, &cause(&schedule), "The task is finished.").await?;
         if schedule.status == ScheduleStatus::Active {
@@ -120,7 +138,10 @@ fn promise_in(text: &str) -> Option<&str> {
         let folded = fold(sentence);
         let deed = OPENINGS.iter().find_map(|opening| Some(folded.split_once(opening)?.1));
         let conditional =
-            ["if you", "want me", "not "].iter().any(|hedge| folded.contains(hedge)) || sentence.ends_with('?');
+            ["if you like", "if you'd", "if you want", "if you wish", "want me", "i will not", "i'll not"]
+                .iter()
+                .any(|hedge| folded.contains(hedge))
+                || sentence.ends_with('?');
         !conditional && deed.is_some_and(|deed| DEEDS.iter().any(|it| deed.contains(it)))
     })
 }

@@ -56,6 +56,11 @@ impl Mark {
         self
     }
 
+    /// For words that the owner has approved for this person: no longer outside text, but as secret from others.
+    pub fn released_to(self, person: &ContactId) -> Self {
+        Self::confidential(self.confidential_to.map(|circle| circle.into_iter().chain([person.clone()]).collect()))
+    }
+
     /// Whether this person may know the confidential part.
     pub fn admits(&self, person: &ContactId) -> bool {
         self.confidential_to.as_ref().is_none_or(|circle| circle.contains(person))

@@ -62,6 +62,7 @@ macro_rules! confirmable {
                     confirmed += 1;
                 }
             })*
+            crate::work::assignees::link_up(cx).await?;
             Ok(confirmed)
         }
     };
@@ -88,7 +89,10 @@ confirmable! {
     ];
     Note in notes: |note| [("Note on a task", Some(note.text))];
     Memory in memory: |memory| [("To remember", Some(memory.content))];
-    Contact in contact: |contact| [("Address", contact.email().map(String::from)), ("Contact", Some(contact.name))];
+    Contact in contact: |contact| [
+        ("Contact", Some(contact.name)),
+        ("Addresses", contact.addresses.iter().map(|it| it.address.clone()).reduce(|a, b| format!("{a}, {b}"))),
+    ];
 }
 
 async fn load<R: Confirmable>(cx: &Reader, run: Option<&RunId>) -> Result<Vec<R>> {

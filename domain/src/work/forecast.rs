@@ -97,19 +97,18 @@ impl<'a> Forecaster<'a> {
         let blocked = tasks().filter(|task| task.status == TaskStatus::Blocked).count();
         let overdue = tasks().filter(|task| task.is_overdue(self.cx.today())).count();
         let beyond = count((projected - against).num_days().max(0) as usize, "day");
+        let date = crate::time::spoken(against, self.cx.today());
         let (status, reason) = if members.iter().any(|at| self.projections[*at].planned > against) {
-            (Outlook::Late, format!("The remaining work ends {beyond} after {against}."))
+            (Outlook::Late, format!("The remaining work ends {beyond} after {date}."))
         } else if projected > against {
             (
                 Outlook::AtRisk,
-                format!(
-                    "It fits as planned, but blockers and the usual lateness would end it {beyond} after {against}."
-                ),
+                format!("It fits as planned, but blockers and the usual lateness would end it {beyond} after {date}."),
             )
         } else if blocked + overdue > 0 {
             (Outlook::AtRisk, format!("There is still time, but {blocked} blocked and {overdue} overdue."))
         } else {
-            (Outlook::OnTrack, format!("The remaining work fits before {against}."))
+            (Outlook::OnTrack, format!("The remaining work fits before {date}."))
         };
         let chain = std::iter::successors(Some(last), |at| self.projections[*at].behind).take(LONGEST_CHAIN_SHOWN);
         let mut chain: Vec<_> = chain.map(|at| dependencies::mention(self.cx, self.outline, &self.open[at])).collect();

@@ -160,6 +160,9 @@ pub(crate) async fn save(cx: &Writer, old: &Task, task: Task) -> Result<Task> {
     if old.status == TaskStatus::Blocked && task.status != old.status {
         escalations::blocker_gone(cx, &task.id).await?;
     }
+    if old.assignee_id != task.assignee_id {
+        follow_ups::holder_changed(cx, old, &task).await?;
+    }
     if old.is_open() && !task.is_open() {
         follow_ups::task_finished(cx, &task.id).await?;
         chasing::state::forget(cx, &task.id).await?;

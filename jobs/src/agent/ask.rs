@@ -56,7 +56,10 @@ pub async fn ask(turn: &Turn<'_>) -> Result<Then> {
         }
         Err(error) => {
             tracing::warn!(model = endpoint.name, %error, "the model call failed");
-            spend::settle(&cx, &reserved, Usage::default(), false).await?;
+            // A call that broke off may have been billed, and nobody will say.
+            let may_be_billed = matches!(error, ModelError::Passing { retry_after: None, .. });
+            let usage = if may_be_billed { estimate(&prompt, &Answer::default()) } else { Usage::default() };
+            spend::settle(&cx, &reserved, usage, may_be_billed).await?;
             recover(turn, &cx, error).await?
         }
     };

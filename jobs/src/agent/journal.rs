@@ -98,9 +98,10 @@ impl Journal {
             Entry::Opening(_) | Entry::Input(_) | Entry::Correction(_) => Next::Ask,
             Entry::Answer(answer) if answer.calls.is_empty() => self.closing(&answer.text, results, place, delivers),
             Entry::Answer(answer) => match answer.calls.get(results.len()) {
-                Some(call) if self.repeats(call) >= MOST_REPEATS => {
-                    gave_up(&format!("The model kept repeating the same {} call.", call.name))
-                }
+                Some(call) if self.repeats(call) >= MOST_REPEATS => gave_up(&format!(
+                    "The model kept repeating the same {} call.",
+                    catalog::find(&call.name).map_or("unknown", |tool| tool.name)
+                )),
                 Some(call) => Next::Call(place, call),
                 None if flows(Flow::Wait) => Next::Hear,
                 None if flows(Flow::End) && !results.iter().any(is_refusal) => Next::End(Ending::Done(None)),

@@ -8,7 +8,7 @@ use aicos_domain::runs::RunKind;
 use aicos_domain::runs::steps::{Entry, Opening};
 use aicos_domain::store::{Reader, Writer};
 use aicos_domain::text::{clip, one_line};
-use aicos_domain::trust::Role;
+use aicos_domain::trust::{Role, Scope};
 use aicos_domain::work::{digest, search};
 use aicos_domain::{Result, agents, connections, people};
 use serde_json::json;
@@ -60,7 +60,13 @@ pub async fn open(turn: &Turn<'_>) -> Result<Then> {
     };
     let opening = Opening {
         history: history::load(&cx, run).await?,
-        context: if cx.is_owner() { company(&cx).await? } else { own_tasks(&cx).await? },
+        context: match cx.is_owner() {
+            _ if !cx.actor.scopes.contains(&Scope::Read) => {
+                "This person's token does not allow reading any work.".into()
+            }
+            true => company(&cx).await?,
+            false => own_tasks(&cx).await?,
+        },
         request: format!("{}\n{request}", clock_line(&cx)),
     };
     turn.lease.edit(&cx, |run| run.state.agenda = agenda).await?;

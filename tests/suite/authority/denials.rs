@@ -29,6 +29,8 @@ const CASES: &[Case] = &[
     ("approvals", r#"{"action":"withdraw","id":"$approval"}"#, Refused, Refused),
     ("ask_owner", r#"{"question":"Why?","taskId":"$task"}"#, Refused, Refused),
     ("changes.list", r#"{"recordId":"$task"}"#, Own, Refused),
+    ("chasing.preview", "{}", Own, Refused),
+    ("chasing.set", r#"{"on":false}"#, Own, Refused),
     ("chat.send", r#"{"text":"Hello","conversationId":"$conversation"}"#, Refused, Refused),
     ("connections.list", "{}", Own, Refused),
     ("connections.email", r#"{"address":"aicos@mill.example","smtpUrl":"$smtp"}"#, Own, Refused),
@@ -39,12 +41,14 @@ const CASES: &[Case] = &[
     ("contacts.list", "{}", Own, Refused),
     ("contacts.search", r#"{"query":"Zebra"}"#, Own, Refused),
     ("contacts.update", r#"{"contactId":"$contact","emails":["mo@mill.example"]}"#, Refused, Refused),
+    ("cycles.rehearse", "{}", Own, Refused),
     ("cycles.start", "{}", Own, Refused),
     ("emergency_stop", r#"{"stopped":true}"#, Own, Refused),
     ("files.upload", r#"{"name":"a.txt","contentBase64":"YQ=="}"#, Own, Refused),
     ("goals.create", r#"{"name":"Mine","confidentialTo":["$contact"]}"#, Refused, Refused),
     ("goals.get", r#"{"goalId":"$goal"}"#, Refused, Refused),
     ("goals.update", r#"{"goalId":"$goal","status":"cancelled"}"#, Refused, Refused),
+    ("meeting_notes.propose", r#"{"tasks":[{"title":"Mine","projectId":"$project"}]}"#, Refused, Refused),
     ("messages.draft", r#"{"contactId":"$contact","channel":"email","text":"Hi"}"#, Refused, Refused),
     ("messages.list", r#"{"contactId":"$contact"}"#, Refused, Refused),
     ("messages.list", r#"{"conversationId":"$conversation"}"#, Own, Own),
@@ -56,6 +60,7 @@ const CASES: &[Case] = &[
     ("no_response", "{}", Own, Own),
     ("notices.dismiss", r#"{"id":"$notice"}"#, Refused, Refused),
     ("notices.list", "{}", Own, Refused),
+    ("now.update", r#"{"text":"Mine"}"#, Own, Refused),
     ("project_tasks.create", r#"{"title":"Mine","projectId":"$project"}"#, Refused, Held),
     ("project_tasks.get", r#"{"taskId":"$task"}"#, Refused, Refused),
     ("project_tasks.search", "{}", Own, Own),
@@ -70,8 +75,13 @@ const CASES: &[Case] = &[
     ("records.confirm", r#"{"records":[$unconfirmed]}"#, Own, Refused),
     ("records.import", r#"{"file":{"source":"sheet","records":{"contacts":[]}}}"#, Own, Refused),
     ("records.unconfirmed", "{}", Own, Refused),
+    ("request.defer", r#"{"until":"2027-01-01","note":"Mine"}"#, Own, Refused),
     ("runs.get", r#"{"id":"$run"}"#, Refused, Refused),
     ("runs.list", "{}", Own, Refused),
+    ("runs.undo", r#"{"runId":"$run"}"#, Refused, Refused),
+    ("schedule.preview", r#"{"cron":"@daily"}"#, Own, Refused),
+    ("scheduled_actions", r#"{"action":"list"}"#, Own, Refused),
+    ("scheduled_actions", r#"{"action":"update","id":"$schedule","status":"cancelled"}"#, Refused, Refused),
     ("settings.get", "{}", Own, Refused),
     ("settings.update", r#"{"outboundAccess":{"email":"any"}}"#, Own, Refused),
     ("standing_approvals", r#"{"action":"list"}"#, Own, Refused),
@@ -107,6 +117,7 @@ impl Bakery {
         let approval = app.try_call("messages.draft", email(&contact, CANARY)).await.held();
         let question = app.call("ask_owner", json!({ "question": CANARY })).await;
         let standing = json!({ "action": "create", "tool": SEND, "contactIds": [contact] });
+        let reminder = json!({ "action": "create", "type": "reminder", "dueAt": "2027-01-01", "text": CANARY });
         let names = vec![
             ("$code", text(&app.approval(&approval).await["code"]).into()),
             ("$approval", approval),
@@ -120,6 +131,7 @@ impl Bakery {
             ("$project", project),
             ("$question", text(&question["questionId"]).into()),
             ("$run", id(&run)),
+            ("$schedule", id(&app.call("scheduled_actions", reminder).await)),
             ("$smtp", app.smtp.url()),
             ("$standing", id(&app.call("standing_approvals", standing).await)),
             ("$task", id(&task)),
@@ -151,6 +163,7 @@ impl Bakery {
             ("messages.list", r#"{"contactId":"$contact"}"#),
             ("approvals", r#"{"action":"get","id":"$approval"}"#),
             ("standing_approvals", r#"{"action":"list"}"#),
+            ("scheduled_actions", r#"{"action":"list"}"#),
         ];
         let mut state = Vec::new();
         for (tool, arguments) in views {

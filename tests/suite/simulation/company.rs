@@ -13,7 +13,8 @@ use crate::harness::{Client, TestApp, id, text};
 
 const NAMES: &str = "Ada Ben Cleo Dev Eva Finn Gus Hana Ivo Jo Kai Lena Mo Nia Omar Pia Quin Rui Sol Tess";
 const VERBS: [&str; 6] = ["Order", "Price", "Inspect", "Photograph", "Label", "Insure"];
-const THINGS: [&str; 6] = ["the oven", "the van", "the spring range", "the cold room", "the market stall", "the mixers"];
+const THINGS: [&str; 6] =
+    ["the oven", "the van", "the spring range", "the cold room", "the market stall", "the mixers"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Habit {
@@ -44,7 +45,11 @@ impl Company {
             let zone = if at % 6 == 5 { Tz::America__New_York } else { Tz::Europe__Berlin };
             let client = app.staff(&format!("{name} Baker")).await;
             let channel = if at.is_multiple_of(3) { "email" } else { "boardroom" };
-            app.call("contacts.update", json!({ "contactId": client.contact_id, "timezone": zone, "preferredChannel": channel })).await;
+            app.call(
+                "contacts.update",
+                json!({ "contactId": client.contact_id, "timezone": zone, "preferredChannel": channel }),
+            )
+            .await;
             let habit = [Habit::Prompt, Habit::Late, Habit::Prompt, Habit::Wrong, Habit::Silent][at % 5];
             people.push(Person { name: name.into(), zone, client, habit });
         }
@@ -54,12 +59,19 @@ impl Company {
             let task = |at: usize| {
                 let title = format!("{} {}", VERBS.choose(&mut random).unwrap(), THINGS.choose(&mut random).unwrap());
                 // Some are held by nobody, or by someone whom AICOS cannot reach.
-                let assignee = [Some("The landlord"), None].get(at % 50).copied().unwrap_or(Some(&people.choose(&mut random).unwrap().name));
+                let assignee = [Some("The landlord"), None]
+                    .get(at % 50)
+                    .copied()
+                    .unwrap_or(Some(&people.choose(&mut random).unwrap().name));
                 let due = first_day + TimeDelta::days(at as i64 * 7 / 10 + random.random_range(0..6));
                 let dependencies: Vec<_> = (at % 9 == 8).then(|| (at - 5).to_string()).into_iter().collect();
                 json!({ "key": at.to_string(), "title": title, "assignee": assignee, "dueDate": due, "dependencies": dependencies })
             };
-            app.call("project_tasks.create", json!({ "projectId": project, "tasks": (0..100).map(task).collect::<Vec<_>>() })).await;
+            app.call(
+                "project_tasks.create",
+                json!({ "projectId": project, "tasks": (0..100).map(task).collect::<Vec<_>>() }),
+            )
+            .await;
         }
         let seen = app.call("chasing.preview", json!({})).await["seen"].clone();
         app.call("chasing.set", json!({ "on": true, "seen": seen })).await;
@@ -71,12 +83,16 @@ impl Company {
             return;
         }
         for task in search(app, json!({ "open": true, "dueBefore": today + TimeDelta::days(1) })).await {
-            let Some(person) = self.people.iter().find(|person| task["assigneeId"] == person.client.contact_id) else { continue };
+            let Some(person) = self.people.iter().find(|person| task["assigneeId"] == person.client.contact_id) else {
+                continue;
+            };
             let (reference, luck) = (text(&task["ref"]), self.random.random_range(0..100));
             let words = match (person.habit, luck) {
                 _ if task["status"] == "blocked" && luck > 8 => continue,
                 (Habit::Prompt, 0..60) | (Habit::Late, 0..12) | (Habit::Wrong, 0..6) => format!("done {reference}"),
-                (Habit::Prompt, 60..66) | (Habit::Late, 12..14) => format!("blocked {reference}: the supplier has not delivered"),
+                (Habit::Prompt, 60..66) | (Habit::Late, 12..14) => {
+                    format!("blocked {reference}: the supplier has not delivered")
+                }
                 (Habit::Wrong, 6..9) => "done T-9999".into(),
                 (Habit::Wrong, 9..11) => "on it, sorry".into(),
                 _ => continue,

@@ -19,7 +19,8 @@ const DOWNTIME: std::ops::Range<usize> = 30..35;
 async fn simulate(seed: u64, status_updates: &str, pace: &str) {
     let mut app = TestApp::without_model().await;
     let hours = json!({ "start": "08:00", "end": "18:00" });
-    app.set(json!({ "statusUpdates": status_updates, "pace": pace, "workHours": hours, "holidays": ["2026-05-01"] })).await;
+    app.set(json!({ "statusUpdates": status_updates, "pace": pace, "workHours": hours, "holidays": ["2026-05-01"] }))
+        .await;
     let first_day = NaiveDate::from_ymd_opt(2026, 3, 3).unwrap();
     let mut company = Company::found(&app, seed, first_day).await;
     let mut days = Vec::new();

@@ -42,7 +42,12 @@ impl Post {
             for message in app.messages_to(contact).await {
                 assert_eq!(message["status"], "sent", "{message}");
                 let at = instant(text(&message["updatedAt"])).local(zone);
-                post.push(Received { by: name.into(), at, kind: text(&message["kind"]).into(), text: text(&message["text"]).into() });
+                post.push(Received {
+                    by: name.into(),
+                    at,
+                    kind: text(&message["kind"]).into(),
+                    text: text(&message["text"]).into(),
+                });
             }
         }
         post.sort_by_key(|message| message.at);
@@ -50,13 +55,28 @@ impl Post {
     }
 
     pub fn transcript(&self) -> String {
-        self.0.iter().map(|it| format!("=== {} to {} ({})\n{}\n\n", it.at.format("%a %F %R"), it.by, it.kind, it.text)).collect()
+        self.0
+            .iter()
+            .map(|it| format!("=== {} to {} ({})\n{}\n\n", it.at.format("%a %F %R"), it.by, it.kind, it.text))
+            .collect()
     }
 
     /// The other checks would hold in a company where nothing happened.
     pub fn assert_eventful(&self) {
-        for words in ["past its date", "is done.", "is blocked:", "two asks", "Reminder:", "backup contact", "can't find T-9999", "an answer for you"] {
-            assert!(self.0.iter().filter(|message| message.text.contains(words)).count() >= 3, "too few messages with {words:?}");
+        for words in [
+            "past its date",
+            "is done.",
+            "is blocked:",
+            "two asks",
+            "Reminder:",
+            "backup contact",
+            "can't find T-9999",
+            "an answer for you",
+        ] {
+            assert!(
+                self.0.iter().filter(|message| message.text.contains(words)).count() >= 3,
+                "too few messages with {words:?}"
+            );
         }
     }
 

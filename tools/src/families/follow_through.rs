@@ -127,7 +127,7 @@ async fn switch(cx: Write<'_>, switch: Switch) -> Result<Switch> {
     if switch.on && !cx.tenant.chasing {
         let preview = chasing::preview(&cx).await?;
         if switch.seen.as_ref().is_none_or(|seen| seen.as_str() != preview.seen) {
-            let message = "Look first at who would get what, then switch chasing on with the preview's `seen`.";
+            let message = "Look first at who would get what, as it stands now, and then confirm that preview.";
             return Err(aicos_domain::Refusal::new(aicos_domain::Code::Conflict, message)
                 .with("preview", json!(preview))
                 .into());

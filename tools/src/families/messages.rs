@@ -6,7 +6,7 @@ use aicos_domain::runs::steps::Flow;
 use aicos_domain::store::Stored;
 use aicos_domain::text::inline;
 use aicos_domain::trust::policy::{self, Route, Sending};
-use aicos_domain::trust::{Mark, sensitive};
+use aicos_domain::trust::sensitive;
 use aicos_domain::values::{EmailAddress, Label, Link, LinkKind, MessageText};
 use aicos_domain::work::{Outline, TaskRef};
 use aicos_domain::{agents, files};
@@ -206,12 +206,12 @@ impl Outgoing {
             format!("\n\nWithout an answer after {} working days:\n{}", i32::from(it.after_days), it.text.as_str())
         });
         let detail = format!("{}\n\n{}{}", lines.join("\n"), message.text, later.collect::<String>());
-        let readable = files.iter().filter_map(|file| str::from_utf8(&file.content).ok());
-        let sensitive = [detail.as_str()]
+        let readable = files.iter().map(|file| String::from_utf8_lossy(&file.content));
+        let sensitive = [detail.as_str().into()]
             .into_iter()
             .chain(readable)
             .filter(|_| !self.route.stays_home())
-            .find_map(sensitive::find);
+            .find_map(|text| sensitive::find(&text));
 
         let access = agents::acting(cx).await?.rights.outbound(self.route.channel);
         let rules =
@@ -319,8 +319,7 @@ async fn post(cx: Write<'_>, outgoing: Outgoing) -> Result<Sent> {
     if message.kind == MessageKind::Message {
         sending::check_limits(&cx, &route).await?;
     }
-    // Words that the owner has read and approved are no longer a run's own.
-    message.mark = Stored(if cx.actor.approval_id.is_some() { Mark::default() } else { cx.mark() });
+    message.mark = Stored(if cx.actor.approval_id.is_some() { cx.mark().released_to(&to.id) } else { cx.mark() });
     let here = cx.actor.conversation_id().filter(|_| route.stays_home() && cx.is_owner()).cloned();
     let message = sending::post(&cx, message, conversation.or(here), cx.sanction.clone()).await?;
     for Reminder { after_days, text } in reminders {
@@ -329,6 +328,7 @@ async fn post(cx: Write<'_>, outgoing: Outgoing) -> Result<Sent> {
     }
     // Approval of this message is not approval of a later one, so the follow-up starts with no sanction.
     if let Some(due) = reply_by {
+        let due = if cx.actor.approval_id.is_some() && due <= cx.now { follow_ups::next_ask(&cx) } else { due };
         schedules::create(&cx, Schedule::awaiting(&cx, &message, due, None), Default::default()).await?;
     }
     Ok(message.into())

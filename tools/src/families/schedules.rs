@@ -102,6 +102,10 @@ fn local(instant: Timestamp, zone: Zone) -> String {
 }
 
 pub(super) fn in_future(cx: &Reader, name: &str, moment: Moment, zone: Zone) -> Result<Timestamp> {
+    // The owner may take days to approve, and that is no reason to drop what they approved.
+    if cx.actor.approval_id.is_some() {
+        return Ok(moment.in_zone(zone.0));
+    }
     let instant = Some(moment.in_zone(zone.0)).filter(|instant| *instant + TOLERATED_DELAY >= cx.now);
     instant.ok_or_else(|| Error::invalid(format!("{name}: that is in the past. It is now {}.", local(cx.now, zone))))
 }
@@ -121,6 +125,9 @@ async fn review(cx: &Reader, args: Args) -> Result<(Intent, Plan)> {
     require(cx, Scope::Write)?;
     if old.as_ref().is_some_and(|old| !old.own_initiative) && schedules::is_unasked(cx) {
         return Err(Error::denied("A person made this schedule, so it is changed only when they ask."));
+    }
+    if old.as_ref().is_some_and(|old| old.status != ScheduleStatus::Active) && schedules::is_unasked(cx) {
+        return Err(Error::conflict("This one has ended. Create another."));
     }
     let new = match &old {
         Some(old) if args.status == Some(ScheduleStatus::Cancelled) => {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use aicos_domain::agents::{self, ToolMode};
 use aicos_domain::approvals::cards;
 use aicos_domain::parse::parse;
 use aicos_domain::receipts::{self, Entry, Verdict};
@@ -31,10 +32,11 @@ pub fn tools() -> Vec<Tool> {
         )
         .core()
         .staff_too(),
-        Tool::write(
+        Tool::reviewed(
             UPDATE,
             "Change tasks with `updates` (null clears a field), or complete them with `taskIds`. \
              Each entry succeeds or fails alone: check the results for `error`.",
+            review_updates,
             update_tasks,
         )
         .core()
@@ -155,6 +157,25 @@ enum Updated {
 enum Fate {
     Applied(Box<Task>),
     Held(ApprovalId),
+}
+
+/// Entries are judged one by one as they run. But a call that will be held whole must show now all that it involves.
+async fn review_updates(cx: &Reader, args: Updates) -> Result<(Intent, Updates)> {
+    let mut intent = Intent { summary: Some("Change tasks".into()), ..Default::default() };
+    if cx.actor.is_model() && agents::acting(cx).await?.rights.mode(UPDATE) == ToolMode::Ask {
+        let outline = Outline::load(cx).await?;
+        let completions = args.task_ids.0.iter().map(|id| TaskPatch { task_id: id.clone(), ..Default::default() });
+        for patch in
+            args.updates.0.iter().filter_map(|entry| parse(&entry.0).ok()).chain(completions).collect::<Vec<_>>()
+        {
+            let Ok(revision) = Error::sort(update::revise(cx, &outline, patch).await)? else { continue };
+            intent.rules.extend(reasons_to_ask(cx, &outline, &revision));
+            intent.task_id.get_or_insert(revision.old.id);
+        }
+        intent.rules.sort();
+        intent.rules.dedup();
+    }
+    Ok((intent, args))
 }
 
 async fn update_tasks(cx: Write<'_>, args: Updates) -> Result<Vec<Updated>> {

@@ -107,7 +107,7 @@ pub(super) async fn write(
     let mut sanction = Sanction { answered: [&intent.rules[..], &intent.excused].concat(), standing_id: None };
     let asking = Asking { tool: tool.name, rules: &intent.rules, route: intent.route.as_ref(), amount: None };
     let authority = if let Once::Approved { id, call, .. } = once {
-        check_unchanged(call, &intent)?;
+        check_unchanged(cx, call, &intent)?;
         id.to_string()
     } else if intent.rules.is_empty() {
         by_role(cx)
@@ -147,13 +147,16 @@ async fn review(cx: &Reader, tool: &'static Tool, arguments: &Value) -> Result<(
 }
 
 /// An approval answers the asks that the owner was shown, for the recipients that they were shown.
-fn check_unchanged(approved: &HeldCall, now: &Intent) -> Result<()> {
+fn check_unchanged(cx: &Reader, approved: &HeldCall, now: &Intent) -> Result<()> {
     if approved.route.as_ref().zip(now.route.as_ref()).is_some_and(|(then, now)| !then.same_as(now)) {
         return Err(Error::conflict("The recipient's address has changed since it was approved."));
     }
     // The card's mark is that of the whole run, which may have read more after making this call.
+    let mark_is_the_cards = cx.actor.mark.covers(&cx.mark());
     let shown = |rule: &&Rule| {
-        approved.rules.contains(rule) || matches!(rule, Rule::MarkedRun | Rule::ConfidentialWork | Rule::ToolSetToAsk)
+        approved.rules.contains(rule)
+            || **rule == Rule::ToolSetToAsk
+            || (mark_is_the_cards && matches!(rule, Rule::MarkedRun | Rule::ConfidentialWork))
     };
     match now.rules.iter().find(|rule| !shown(rule)) {
         Some(rule) => {

@@ -77,7 +77,7 @@ impl Gate {
             let cx = self.store.read(actor).await?;
             early =
                 Error::sort(authority::read(self, &cx, tool, arguments).await)?.transpose().map(|it| (it, cx.mark()));
-            if let Some((passage, _)) = early.take_if(|_| tool.record == Record::Nothing) {
+            if let Some((passage, _)) = early.take_if(|_| tool.record == Record::Nothing && actor.is_person()) {
                 return Ok(passage.map_or_else(Outcome::Refused, |passage| passage.outcome));
             }
         }

@@ -69,10 +69,13 @@ impl Once<'_> {
             (Self::Approved { id, position, .. }, outcome) => {
                 let outcome = match outcome {
                     Outcome::Refused(refusal) => CallOutcome::Refused(refusal.message.clone()),
-                    done => match done.to_json().pointer("/0/error").and_then(Value::as_str) {
-                        Some(refused_entry) => CallOutcome::Refused(refused_entry.into()),
-                        None => CallOutcome::Done(done.to_json()),
-                    },
+                    done => {
+                        match done.to_json().as_array().into_iter().flatten().find_map(|entry| entry["error"].as_str())
+                        {
+                            Some(refused_entry) => CallOutcome::Refused(refused_entry.into()),
+                            None => CallOutcome::Done(done.to_json()),
+                        }
+                    }
                 };
                 decisions::record_outcome(cx, id, *position, outcome).await
             }

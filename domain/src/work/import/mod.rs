@@ -183,8 +183,8 @@ impl Importer<'_> {
         }
         if was.progress != row.progress {
             task.set_status(status(row.progress), self.cx.now);
-            task.blocked_reason =
-                (task.status == TaskStatus::Blocked).then(|| "The imported file gives no reason.".into());
+            task.blocked_reason = (task.status == TaskStatus::Blocked)
+                .then(|| "It was marked as blocked in the list that it came from.".into());
         }
         Ok(task)
     }
