@@ -126,5 +126,11 @@ fn query(request: &HttpRequest) -> Result<Map<String, Value>> {
         let is_text = !["limit", "count", "dryRun", "shared"].contains(&name.as_str());
         (name, serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or(Value::String(text)))
     };
-    Ok(pairs.map_err(|error| Error::invalid(error.to_string()))?.0.into_iter().map(typed).collect())
+    Ok(pairs
+        .map_err(|error| Error::invalid(error.to_string()))?
+        .0
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(typed)
+        .collect())
 }

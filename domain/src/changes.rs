@@ -159,3 +159,11 @@ impl Change {
         format!("{} {}: {}", self.kind, self.name(), fields.join(", "))
     }
 }
+
+/// Removes a record's past versions for good, with the content of the receipts that made them.
+pub(crate) async fn erase(cx: &Writer, record_id: &str) -> Result<()> {
+    let past = cx.find::<Change>().filter(Column::RecordId.eq(record_id)).all(&cx.db()).await?;
+    crate::receipts::erase_content(cx, past.iter().map(|change| &change.receipt_id)).await?;
+    cx.delete_all::<Change>().filter(Column::RecordId.eq(record_id)).exec(&cx.db()).await?;
+    Ok(())
+}

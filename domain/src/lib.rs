@@ -16,6 +16,7 @@ mod error;
 pub mod files;
 pub mod idempotency;
 pub mod ids;
+pub mod keywords;
 pub mod markdown;
 pub mod memory;
 pub mod notices;

@@ -159,6 +159,9 @@ pub async fn patch(
         let named = modes.iter().map(|(name, mode)| Ok((tool_name(name)?.to_owned(), mode.clone())));
         *modes = named.collect::<Result<_>>()?;
     }
+    if of_settings.get("timezone").is_some_and(Value::is_null) {
+        return Err(Error::invalid("timezone: has no default, so it cannot be cleared."));
+    }
     let rights = merged(&*agent.rights, of_rights)?;
     let settings = merged(cx.settings(), of_settings)?;
     check(cx, &settings).await?;

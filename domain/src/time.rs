@@ -111,7 +111,9 @@ impl TryFrom<String> for Day {
 
     fn try_from(text: String) -> Result<Self, String> {
         let date = NaiveDate::parse_from_str(&text, "%Y-%m-%d").ok().filter(|date| is_plausible(*date));
-        date.map(Self).ok_or_else(|| format!("{:?} is not a date; write YYYY-MM-DD", crate::text::clip(&text, 40)))
+        date.map(Self).ok_or_else(|| {
+            format!("{:?} is not a date; write YYYY-MM-DD, in the years 1900 to 2999", crate::text::clip(&text, 40))
+        })
     }
 }
 
@@ -129,6 +131,7 @@ crate::inline_schema!(Day, { "type": "string", "format": "date" });
 pub enum Moment {
     Exact(Timestamp),
     Local(NaiveDateTime),
+    Date(NaiveDate),
 }
 
 impl Moment {
@@ -136,6 +139,17 @@ impl Moment {
         match self {
             Self::Exact(instant) => instant,
             Self::Local(time) => Timestamp::at_local(time, zone),
+            Self::Date(date) => Timestamp::at_local(date.and_time(MORNING), zone),
+        }
+    }
+
+    /// As the end of something: a bare date includes the whole of that day.
+    pub fn as_end(self, zone: Tz) -> Timestamp {
+        match self {
+            Self::Date(date) => {
+                Timestamp::at_local((date + TimeDelta::days(1)).into(), zone) - TimeDelta::milliseconds(1)
+            }
+            _ => self.in_zone(zone),
         }
     }
 }
@@ -156,8 +170,8 @@ impl TryFrom<String> for Moment {
         let local = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"]
             .iter()
             .find_map(|format| NaiveDateTime::parse_from_str(&iso, format).ok())
-            .or_else(|| Day::try_from(iso.clone()).ok().map(|day| day.0.and_time(MORNING)))
-            .map(|time| (time.date(), Self::Local(time)));
+            .map(|time| (time.date(), Self::Local(time)))
+            .or_else(|| Day::try_from(iso.clone()).ok().map(|day| (day.0, Self::Date(day.0))));
         exact.or(local).filter(|(date, _)| is_plausible(*date)).map(|(_, moment)| moment).ok_or_else(|| {
             format!(
                 "{:?} is not a time; write YYYY-MM-DDTHH:MM, with or without an offset",

@@ -30,6 +30,15 @@ impl Engine {
         Self { gate, model, shutdown: CancellationToken::new() }
     }
 
+    /// Makes each run hand itself back at its last step.
+    pub fn begin_shutdown(&self) {
+        self.shutdown.cancel();
+    }
+
+    pub fn is_shutting_down(&self) -> bool {
+        self.shutdown.is_cancelled()
+    }
+
     fn store(&self) -> &Store {
         self.gate.store()
     }

@@ -43,7 +43,7 @@ async fn play(stage: &Engine, tenant: &TenantId) -> Result<()> {
     runs::wake_cycle(&cx).await?;
     cx.commit().await?;
     while let Some(run) = runs::under_way(&stage.store().read_routine(tenant).await?, CYCLE_LANE).await?.first() {
-        if stage.shutdown.is_cancelled() {
+        if stage.is_shutting_down() {
             return Err(Error::Stopped);
         }
         let wait = run.due_at.and_then(|due| (due - stage.store().now()).to_std().ok()).unwrap_or_default();

@@ -43,7 +43,7 @@ impl Workers {
 
     /// Hands runs back at their last step, lets sends finish, and seals the last receipts.
     pub async fn stop(mut self) -> Result<()> {
-        self.engine.shutdown.cancel();
+        self.engine.begin_shutdown();
         self.sweeps.shutdown().await.ok();
         self.loops.close();
         if timeout(GRACE, self.loops.wait()).await.is_err() {
@@ -74,7 +74,7 @@ async fn sweeps(store: &Store) -> Result<JobScheduler, JobSchedulerError> {
 async fn work(engine: Engine, queue: Queue) {
     let mut signal = engine.store().signals().subscribe(queue.topic());
     let (mut tasks, mut in_hand) = (JoinSet::new(), HashMap::new());
-    while !engine.shutdown.is_cancelled() {
+    while !engine.is_shutting_down() {
         let mut nap = LONGEST_SLEEP;
         let upcoming = queue.upcoming(engine.store(), 2 * queue.slots() as u64).await.unwrap_or_else(|error| {
             tracing::error!(?queue, %error, "the queue could not be read");

@@ -116,6 +116,11 @@ CREATE TABLE memories (
     content TEXT NOT NULL,
     linked_entities TEXT NOT NULL,
     author_id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    shared BOOLEAN NOT NULL,
+    supersedes TEXT,
+    forgotten BOOLEAN NOT NULL,
+    terms TEXT NOT NULL,
     unconfirmed TEXT,
     version INTEGER NOT NULL,
     created_at BIGINT NOT NULL,
@@ -123,6 +128,8 @@ CREATE TABLE memories (
     PRIMARY KEY (tenant_id, id),
     FOREIGN KEY (tenant_id, author_id) REFERENCES contacts (tenant_id, id)
 );
+
+CREATE INDEX memories_correcting ON memories (tenant_id, supersedes) WHERE supersedes IS NOT NULL;
 
 CREATE TABLE agenda (
     tenant_id TEXT NOT NULL REFERENCES tenants (id),

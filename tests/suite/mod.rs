@@ -2,6 +2,7 @@ mod authority;
 mod boardroom;
 mod core;
 mod follow_through;
+mod memory;
 mod model_adapter;
 mod reference;
 mod services;

@@ -3,6 +3,7 @@
 pub mod catalog;
 mod families;
 mod gate;
+mod manual;
 mod schema;
 mod tool;
 

@@ -1,7 +1,5 @@
 //! "Needs you": what cannot move without the owner.
 
-use chrono::TimeDelta;
-
 use super::layout::{Section, some};
 use super::survey::Survey;
 use crate::approvals::{self, Approval, ApprovalKind};
@@ -10,10 +8,8 @@ use crate::conversations::questions;
 use crate::prelude::*;
 use crate::text::{count, inline, sentence};
 use crate::trust::unconfirmed;
+use crate::work::forecast::LONG_OVERDUE;
 use crate::work::{Task, TaskStatus};
-
-/// Beyond this, a due date is more likely stale than missed.
-pub const LONG_OVERDUE: TimeDelta = TimeDelta::days(30);
 
 /// Beyond the lines that fit, this many more are named by reference alone.
 const MOST_REFERENCES: usize = 40;

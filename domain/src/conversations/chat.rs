@@ -1,8 +1,10 @@
 //! A person writes to AICOS in Boardroom.
 
+use super::sending::{self, Word};
 use super::{Channel, Direction, Message, MessageKind, MessageStatus, messages, questions};
 use crate::prelude::*;
 use crate::runs::{self, Run, RunKind};
+use crate::text::{clip, inline, quote};
 use crate::trust::Scope;
 use crate::values::Text;
 use crate::work::{TaskRef, TaskStatus};
@@ -47,6 +49,9 @@ pub async fn receive(cx: &Writer, said: Said) -> Result<Accepted> {
     if !is_command {
         crate::schedules::follow_ups::heard_from(cx, None).await?;
         crate::chasing::state::heard_from(cx).await?;
+        if let Some(asked) = awaited.as_ref().filter(|asked| !cx.is_owner() && asked.kind == MessageKind::Message) {
+            pass_on(cx, asked, &message).await?;
+        }
     }
     let may_answer = cx.is_owner() && cx.actor.scopes.contains(&Scope::Approve) && !is_command;
     if let Some(asked) = awaited.filter(|_| may_answer)
@@ -57,6 +62,25 @@ pub async fn receive(cx: &Writer, said: Said) -> Result<Accepted> {
     }
     let run = Run { kind: RunKind::Chat, message_id: Some(message.id), ..Default::default() };
     Ok(Accepted { run_id: runs::enqueue(cx, run, &cx.actor, Some(conversation_id.clone())).await?.id, conversation_id })
+}
+
+/// AICOS wrote on the owner's behalf, so the answer is the owner's.
+async fn pass_on(cx: &Writer, asked: &Message, answer: &Message) -> Result<()> {
+    let name = crate::people::get(cx, &answer.contact_id).await?.name;
+    let text = format!(
+        "{} answered “{}”:\n\n{}",
+        inline(&name, 80),
+        inline(&asked.text, 120),
+        quote(&clip(&answer.text, 4000))
+    );
+    let word = Word {
+        kind: MessageKind::Event,
+        subject: format!("{name} answered"),
+        text,
+        mark: asked.mark.0.clone(),
+        conversation: None,
+    };
+    sending::tell_owner(cx, word).await.map(drop)
 }
 
 /// The conversation, and its last message if that is one which AICOS sent unasked.

@@ -179,13 +179,8 @@ async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
     if links.is_empty() {
         return Ok(Mark::default());
     }
-    let reader = cx.seen_by(&Actor::routine(&cx.tenant)).await?;
-    let outline = Outline::load(&reader).await?;
-    for link in links {
-        // What has been removed since has no secrets left.
-        Error::sort(outline.resolve_links(&reader, &[link]).await)?.ok();
-    }
-    Ok(Mark::confidential(reader.mark().confidential_to))
+    let marks = Outline::load(cx).await?.marks_of(cx, links.iter().collect()).await?;
+    Ok(links.iter().filter_map(|link| marks.get(&link.id)).fold(Mark::default(), Mark::with))
 }
 
 impl Attempt {

@@ -131,10 +131,10 @@ fn candidates<'a>(cx: &Reader, contacts: impl IntoIterator<Item = &'a Contact>) 
             organization: contact.organization.clone(),
         }
     };
-    contacts.into_iter().take(MOST_CANDIDATES).map(candidate).collect()
+    contacts.into_iter().map(candidate).collect()
 }
 
-pub async fn search(cx: &Reader, query: &str) -> Result<Vec<Candidate>> {
+pub async fn search(cx: &Reader, query: &str, after: Option<&ContactId>, limit: usize) -> Result<Vec<Candidate>> {
     let (everyone, folded) = (super::all(cx).await?, fold(query));
     let mut found: Vec<_> = ranked(query, &everyone).into_iter().map(|(_, contact)| contact).collect();
     if found.is_empty() {
@@ -143,7 +143,8 @@ pub async fn search(cx: &Reader, query: &str) -> Result<Vec<Candidate>> {
         };
         found.extend(everyone.iter().filter(mentions));
     }
-    Ok(candidates(cx, found))
+    let seen = found.iter().position(|contact| Some(&contact.id) == after).map_or(0, |last| last + 1);
+    Ok(candidates(cx, found.into_iter().skip(seen).take(limit)))
 }
 
 /// The one person meant, or a refusal that lists who it could be.
@@ -165,7 +166,7 @@ pub async fn resolve(cx: &Reader, query: &str) -> Result<Contact> {
                 several.len()
             );
             Err(Refusal::new(Code::AmbiguousContact, message)
-                .with("candidates", json!(candidates(cx, several.iter().copied())))
+                .with("candidates", json!(candidates(cx, several.iter().copied().take(MOST_CANDIDATES))))
                 .into())
         }
     }

@@ -117,3 +117,10 @@ pub async fn list(cx: &Reader, run: Option<&RunId>, after: Option<&str>, limit: 
     let of_run = sea_orm::Condition::all().add_option(run.map(|run| Column::RunId.eq(run)));
     cx.newest(cx.find::<Receipt>().filter(of_run), after, limit).await
 }
+
+pub(crate) async fn erase_content(cx: &Writer, ids: impl Iterator<Item = &ReceiptId>) -> Result<()> {
+    for receipt in cx.matching::<Receipt>(Column::Id, ids.map(Into::into).collect()).await? {
+        cx.edit(&receipt, |receipt| (receipt.content, receipt.salt) = (None, None)).await?;
+    }
+    Ok(())
+}

@@ -135,7 +135,15 @@ async fn unstarted_judgment(cx: &Reader, mark: &Mark) -> Result<Option<Run>> {
 
 pub async fn wake_cycle(cx: &Writer) -> Result<Run> {
     cx.signal(Topic::Runs);
-    match unstarted_judgment(cx, &Mark::default()).await? {
+    let is_interrupted = |run: &Run| {
+        run.kind == RunKind::Cycle
+            && run.status == RunStatus::Queued
+            && run.failures == 0
+            && !run.state.briefed
+            && run.state.project_id.is_none()
+    };
+    let interrupted = under_way(cx, CYCLE_LANE).await?.into_iter().find(is_interrupted);
+    match interrupted.or(unstarted_judgment(cx, &Mark::default()).await?) {
         Some(run) => cx.edit(&run, |run| (run.kind, run.due_at) = (RunKind::Cycle, Some(cx.now))).await,
         None => {
             enqueue(cx, Run { kind: RunKind::Cycle, ..Default::default() }, &Actor::routine(&cx.tenant), None).await

@@ -123,7 +123,9 @@ async fn connect_sqlite_writer(path: &Path) -> Result<DatabaseConnection, DbErr>
     let options = sqlite_options(path)
         .create_if_missing(true)
         .journal_mode(SqliteJournalMode::Wal)
-        .synchronous(SqliteSynchronous::Full);
+        .synchronous(SqliteSynchronous::Full)
+        // What is forgotten must not linger in free pages.
+        .pragma("secure_delete", "on");
     let pool = SqlitePoolOptions::new()
         .max_connections(1)
         .idle_timeout(None)

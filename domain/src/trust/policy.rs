@@ -21,6 +21,7 @@ text_enum! {
         ProposedRule = "proposed_rule",
         RecurringSchedule = "recurring_schedule",
         MeetingNotes = "meeting_notes",
+        RewritesMemory = "rewrites_memory",
     }
 }
 
@@ -36,6 +37,7 @@ impl Rule {
             Self::StaffRequest => "Staff can only ask for this change.",
             Self::WidensConfidentiality => "It lets more people see confidential work.",
             Self::RecurringSchedule => "AICOS wants, on its own initiative, to do this again and again.",
+            Self::RewritesMemory => "It changes what AICOS remembers, and not at your plain request.",
             Self::MeetingNotes => "This is AICOS's reading of the notes.",
             Self::ProposedRule => "Only you can grant a standing approval.",
         }

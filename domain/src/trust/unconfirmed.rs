@@ -88,7 +88,12 @@ confirmable! {
         ("Source", task.source),
     ];
     Note in notes: |note| [("Note on a task", Some(note.text))];
-    Memory in memory: |memory| [("To remember", Some(memory.content))];
+    Memory in memory: |memory| [
+        ("To remember", Some(format!("({}) {}", memory.kind, memory.content))),
+        ("Source", Some(memory.source)),
+        ("Replaces", memory.supersedes.map(|id| id.to_string())),
+        ("Shared with", memory.shared.then(|| "staff".into())),
+    ];
     Contact in contact: |contact| [
         ("Contact", Some(contact.name)),
         ("Addresses", contact.addresses.iter().map(|it| it.address.clone()).reduce(|a, b| format!("{a}, {b}"))),

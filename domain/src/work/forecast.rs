@@ -11,6 +11,8 @@ use super::{Goal, Outline, Project, Task, TaskStatus, dependencies, task};
 use crate::prelude::*;
 use crate::text::count;
 
+/// Beyond this, a due date is more likely stale than missed.
+pub(crate) const LONG_OVERDUE: TimeDelta = TimeDelta::days(30);
 const FEWEST_SAMPLES: usize = 3;
 const LOOK_BACK: TimeDelta = TimeDelta::days(180);
 /// Working days that a blocker is expected to cost.
@@ -86,6 +88,13 @@ impl<'a> Forecaster<'a> {
         let vague = tasks().filter(|task| task.due_date.is_none() && task.estimate_days.is_none()).count();
         if vague * 2 > members.len() {
             return too_little(format!("no due date or estimate on {vague} of {}", count(members.len(), "open task")));
+        }
+        let stale = tasks().filter(|task| task.is_overdue(self.cx.today() - LONG_OVERDUE)).count();
+        if stale * 2 > members.len() && stale >= FEWEST_SAMPLES && target.is_none_or(|date| date >= self.cx.today()) {
+            return too_little(format!(
+                "{stale} of {} are over a month late, so their dates say nothing",
+                count(members.len(), "open task")
+            ));
         }
         let projected = self.projections[last].likely;
         let Some(against) = target.or(tasks().filter_map(|task| task.due_date).max()) else {

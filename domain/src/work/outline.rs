@@ -1,6 +1,6 @@
 //! A tenant's goals and projects, and the one place that decides who sees which work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use sea_orm::{Condition, Select};
 
@@ -184,6 +184,17 @@ impl Outline {
             resolved.push(Link { kind: *kind, id });
         }
         Ok(resolved)
+    }
+
+    /// The confidentiality of each goal, project and task among `links`, by id, whoever asks.
+    pub(crate) async fn marks_of(&self, cx: &Reader, links: Vec<&Link>) -> Result<HashMap<String, Mark>> {
+        let tasks: Vec<TaskId> =
+            links.iter().filter(|it| it.kind == LinkKind::Task).map(|it| it.id.as_str().into()).collect();
+        let tasks = super::dependencies::load(cx, &tasks).await?;
+        let tasks = tasks.iter().map(|task| (task.id.to_string(), self.circle(&task.project_id)));
+        let goals = self.all_goals().map(|goal| (goal.id.to_string(), goal.confidential_to.as_deref().cloned()));
+        let projects = self.all_projects().map(|project| (project.id.to_string(), self.circle_of(project)));
+        Ok(tasks.chain(goals).chain(projects).map(|(id, circle)| (id, Mark::confidential(circle))).collect())
     }
 
     /// Whether work that hangs on this task is on hold, because its project or goal is.

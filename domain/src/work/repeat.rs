@@ -26,7 +26,7 @@ enum Rule {
     LastDay,
 }
 
-crate::inline_schema!(Repeat, { "type": "string", "description": "weekly, every friday, every 2 weeks, monthly, last working day…" });
+crate::inline_schema!(Repeat, { "type": "string", "description": "weekly, every friday, every 2 weeks, monthly, last working day… from dueDate or today" });
 
 impl TryFrom<String> for Repeat {
     type Error = String;
@@ -112,32 +112,22 @@ pub(super) async fn carry_on(cx: &Writer, task: Task) -> Result<Task> {
     let Some(due) = rule.first(&cx.calendar(), anchor, cx.today().max(this_one + TimeDelta::days(1))) else {
         return Ok(task);
     };
-    let Task {
-        project_id,
-        title,
-        description,
-        priority,
-        assignee,
-        assignee_id,
-        estimate_days,
-        promised_to,
-        repeat,
-        ..
-    } = task.clone();
+    let duty = task.clone();
     let mut next = Task {
-        project_id,
-        title,
-        description,
-        priority,
-        assignee,
-        assignee_id,
-        estimate_days,
-        promised_to,
-        repeat,
+        number: tenants::take_task_numbers(cx, 1).await?,
+        project_id: duty.project_id,
+        title: duty.title,
+        description: duty.description,
+        status_since: cx.now,
+        priority: duty.priority,
+        assignee: duty.assignee,
+        assignee_id: duty.assignee_id,
+        estimate_days: duty.estimate_days,
+        promised_to: duty.promised_to,
+        repeat: duty.repeat,
+        repeats_from: duty.repeats_from,
         ..Default::default()
     };
-    (next.number, next.status_since, next.repeats_from) =
-        (tenants::take_task_numbers(cx, 1).await?, cx.now, Some(anchor));
     next.set_due_date(Some(due));
     let next = cx.create(next).await?;
     cx.update(&task, Task { next_task_id: Some(next.id), ..task.clone() }).await

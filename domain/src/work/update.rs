@@ -6,11 +6,11 @@ use super::{Outline, Priority, Task, TaskRef, TaskStatus, assignees, dependencie
 use crate::agenda::{self, Matter};
 use crate::approvals::escalations;
 use crate::chasing;
-use crate::memory::{self, MemoryKind};
+use crate::memory::{self, Memory};
 use crate::prelude::*;
 use crate::schedules::{self, follow_ups};
 use crate::time::Day;
-use crate::trust::{narrower, widens};
+use crate::trust::widens;
 use crate::values::{Label, Link, List, Patch, Prose, Title};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -211,11 +211,11 @@ pub async fn dependency_order(cx: &Reader, outline: &Outline, patches: &[Option<
 }
 
 /// Keeps what was learned from finishing these tasks, as one memory linked to them all.
-pub async fn learn(cx: &Writer, outline: &Outline, tasks: &[Task], learnings: String) -> Result<()> {
-    let readers =
-        tasks.iter().fold(None, |all, task| narrower(all.as_ref(), outline.circle(&task.project_id).as_ref()));
+pub async fn learn(cx: &Writer, tasks: &[Task], learnings: String) -> Result<()> {
     let links = tasks.iter().map(|task| Link::task(&task.id)).collect();
-    memory::keep(cx, MemoryKind::Learning, learnings, links, readers.as_ref()).await.map(drop)
+    memory::keep(cx, Memory { content: learnings, linked_entities: Stored(links), ..Default::default() })
+        .await
+        .map(drop)
 }
 
 /// Sends, schedules and approvals that were held under paused work look again.

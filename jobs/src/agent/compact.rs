@@ -3,7 +3,7 @@
 use aicos_domain::text::clip;
 use serde_json::Value;
 
-const BOOKKEEPING: [&str; 12] = [
+const BOOKKEEPING: [&str; 14] = [
     "createdAt",
     "updatedAt",
     "version",
@@ -16,6 +16,8 @@ const BOOKKEEPING: [&str; 12] = [
     "ready",
     "repeatsFrom",
     "nextTaskId",
+    "handsBack",
+    "ownInitiative",
 ];
 const LONGEST_TEXT_WHEN_TIGHT: usize = 600;
 

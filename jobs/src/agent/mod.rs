@@ -95,7 +95,7 @@ async fn drive(engine: &Engine, lease: &Lease) -> Result<()> {
     let taken_up = Instant::now();
     loop {
         let cx = engine.store().read_routine(&lease.tenant_id).await?;
-        if cx.tenant.stopped || engine.shutdown.is_cancelled() {
+        if cx.tenant.stopped || engine.is_shutting_down() {
             return Err(Error::Stopped);
         }
         let journal = Journal::read(steps::of_run(&cx, &lease.run_id).await?);

@@ -10,7 +10,7 @@ use aicos_domain::store::{Reader, Writer};
 use aicos_domain::text::{clip, one_line};
 use aicos_domain::trust::{Role, Scope};
 use aicos_domain::work::{digest, search};
-use aicos_domain::{Result, agents, connections, people};
+use aicos_domain::{Result, agents, connections, memory, people};
 use serde_json::json;
 
 use super::ending::Ending;
@@ -58,14 +58,15 @@ pub async fn open(turn: &Turn<'_>) -> Result<Then> {
             format!("{}\n{}", include_str!("../../prompts/event.md"), run.state.event.as_deref().unwrap_or_default())
         }
     };
+    let remembered = remembered(&cx, &request).await?;
     let opening = Opening {
         history: history::load(&cx, run).await?,
         context: match cx.is_owner() {
             _ if !cx.actor.scopes.contains(&Scope::Read) => {
                 "This person's token does not allow reading any work.".into()
             }
-            true => company(&cx).await?,
-            false => own_tasks(&cx).await?,
+            true => company(&cx).await? + &remembered,
+            false => own_tasks(&cx).await? + &remembered,
         },
         request: format!("{}\n{request}", clock_line(&cx)),
     };
@@ -94,6 +95,13 @@ async fn without_model(cx: Writer, message: &MessageId) -> Result<&'static str> 
 
 pub fn clock_line(cx: &Reader) -> String {
     format!("It is {} in {}.", cx.now.local(cx.zone()).format("%A %F, %R"), cx.zone())
+}
+
+async fn remembered(cx: &Reader, request: &str) -> Result<String> {
+    let entries = memory::recall::for_run(cx, request).await?;
+    let lines: String =
+        entries.iter().map(|it| format!("\n- {} ({}): {}", it.kind, it.id, one_line(&it.content))).collect();
+    Ok(if lines.is_empty() { lines } else { format!("\nFrom memory. Constraints and preferences bind you:{lines}") })
 }
 
 async fn own_tasks(cx: &Reader) -> Result<String> {

@@ -22,7 +22,11 @@ type Case = (&'static str, &'static str, Fate, Fate);
 #[rustfmt::skip]
 const CASES: &[Case] = &[
     ("active_work.get", "{}", Own, Own),
+    ("agent_memory.create", r#"{"content":"Mine","type":"decision","supersedes":"$memory"}"#, Refused, Refused),
     ("agent_memory.list", "{}", Own, Refused),
+    ("agent_memory.search", r#"{"query":"Zebra"}"#, Own, Own),
+    ("agent_memory.update", r#"{"id":"$memory","shared":true}"#, Refused, Refused),
+    ("agent_memory.forget", r#"{"id":"$memory"}"#, Refused, Refused),
     ("approvals", r#"{"action":"list"}"#, Own, Refused),
     ("approvals", r#"{"action":"get","id":"$approval"}"#, Refused, Refused),
     ("approvals", r#"{"action":"approve","id":"$code"}"#, Refused, Refused),
@@ -61,6 +65,7 @@ const CASES: &[Case] = &[
     ("notices.dismiss", r#"{"id":"$notice"}"#, Refused, Refused),
     ("notices.list", "{}", Own, Refused),
     ("now.update", r#"{"text":"Mine"}"#, Own, Refused),
+    ("product_docs.search", r#"{"query":"undo"}"#, Own, Own),
     ("project_tasks.create", r#"{"title":"Mine","projectId":"$project"}"#, Refused, Held),
     ("project_tasks.get", r#"{"taskId":"$task"}"#, Refused, Refused),
     ("project_tasks.search", "{}", Own, Own),
@@ -125,6 +130,7 @@ impl Bakery {
             ("$conversation", text(&run["conversationId"]).into()),
             ("$file", upload(&app, CANARY, b"stripes").await),
             ("$goal", goal),
+            ("$memory", id(&app.call("agent_memory.create", json!({ "content": CANARY, "type": "decision" })).await)),
             ("$message", text(&failed["messageId"]).into()),
             ("$model", app.model.url()),
             ("$notice", id(&items(&app, "notices.list").await[0])),
@@ -164,6 +170,7 @@ impl Bakery {
             ("approvals", r#"{"action":"get","id":"$approval"}"#),
             ("standing_approvals", r#"{"action":"list"}"#),
             ("scheduled_actions", r#"{"action":"list"}"#),
+            ("agent_memory.list", "{}"),
         ];
         let mut state = Vec::new();
         for (tool, arguments) in views {

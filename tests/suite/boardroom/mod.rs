@@ -6,6 +6,7 @@ mod approvals;
 mod browser;
 mod chasing;
 mod import;
+mod memory;
 mod schedule;
 mod settings;
 mod sign_in;

@@ -1,6 +1,5 @@
 //! Creating and changing tasks, singly and in batches.
 
-use aicos_domain::{memory, tenants};
 use serde_json::{Value, json};
 
 use super::{assert_says, each, set_status, titles};
@@ -113,9 +112,7 @@ async fn learnings_become_one_memory_linked_to_the_completed_tasks() {
     let done = json!({ "taskIds": ["T-1", "T-2"], "outcome": "Hot", "learnings": "Order early" });
     assert_eq!(each(&app.call("project_tasks.update", done).await, "outcome"), ["Hot", "Hot"]);
 
-    let tenant = tenants::all(app.store()).await.unwrap().remove(0);
-    let cx = app.store().read_routine(&tenant.id).await.unwrap();
-    let memories = json!(memory::list(&cx, None, 10).await.unwrap());
+    let memories = app.call("agent_memory.list", json!({})).await;
     assert_eq!(each(&memories, "content"), ["Order early"]);
     assert_eq!(memories[0]["type"], "learning");
     assert_eq!(each(&memories[0]["linkedEntities"], "id"), each(&tasks, "id"));

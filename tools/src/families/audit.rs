@@ -1,7 +1,6 @@
-//! What happened: runs, receipts, changes and what was learned.
+//! What happened: runs, receipts and changes.
 
 use aicos_domain::changes::{self, Change};
-use aicos_domain::memory::{self, Memory};
 use aicos_domain::receipts::chain::{self, Checkpoint, Verification};
 use aicos_domain::receipts::{self, Receipt};
 use aicos_domain::runs;
@@ -17,7 +16,6 @@ pub fn tools() -> Vec<Tool> {
         Tool::read("receipts.verify", "Check the receipt chain, optionally against an earlier checkpoint.", verify)
             .status_view(),
         Tool::read("changes.list", "List a record's versions, newest first.", list_changes).status_view(),
-        Tool::read("agent_memory.list", "List what AICOS has learned, newest first.", list_memory).status_view(),
     ]
 }
 
@@ -71,16 +69,4 @@ async fn list_changes(cx: Read<'_>, WhichChanges { record_id, limit, cursor }: W
     Paging { limit, cursor }
         .page(|after, limit| changes::history(&cx, &record_id, after, limit), |it| it.id.to_string())
         .await
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Stretch {
-    limit: Option<Limit>,
-    /// The last id of the previous page.
-    after: Option<String>,
-}
-
-async fn list_memory(cx: Read<'_>, stretch: Stretch) -> Result<Vec<Memory>> {
-    memory::list(&cx, stretch.after.as_deref(), Limit::or_default(stretch.limit)).await
 }

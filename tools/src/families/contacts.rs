@@ -31,6 +31,8 @@ pub fn tools() -> Vec<Tool> {
 #[serde(deny_unknown_fields)]
 struct Query {
     query: Title,
+    limit: Option<Limit>,
+    after: Option<ContactId>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,7 +65,7 @@ struct Profile {
 }
 
 async fn search_contacts(cx: Read<'_>, args: Query) -> Result<Vec<Candidate>> {
-    lookup::search(&cx, args.query.as_str()).await
+    lookup::search(&cx, args.query.as_str(), args.after.as_ref(), Limit::or_default(args.limit) as usize).await
 }
 
 async fn get(cx: Read<'_>, which: Which) -> Result<Profile> {

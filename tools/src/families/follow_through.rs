@@ -2,7 +2,7 @@
 
 use aicos_domain::agents;
 use aicos_domain::chasing::{self, Preview};
-use aicos_domain::memory::{self, MemoryKind};
+use aicos_domain::memory::{self, Memory, MemoryKind};
 use aicos_domain::runs::{self, Run, RunKind};
 use aicos_domain::text::count;
 use aicos_domain::undo::{self, RunUndone};
@@ -106,7 +106,19 @@ async fn record_minutes(cx: Write<'_>, minutes: Minutes) -> Result<Recorded> {
     let tasks = create::create(&cx, &Outline::load(&cx).await?, &minutes.tasks.0).await?;
     let mut decisions = Vec::new();
     for decision in minutes.decisions.0 {
-        decisions.push(memory::keep(&cx, MemoryKind::Decision, decision.into(), Vec::new(), None).await?.id);
+        decisions.push(
+            memory::keep(
+                &cx,
+                Memory {
+                    kind: MemoryKind::Decision,
+                    content: decision.into(),
+                    source: "meeting notes".into(),
+                    ..Default::default()
+                },
+            )
+            .await?
+            .id,
+        );
     }
     Ok(Recorded { tasks: tasks.iter().map(|task| task.label()).collect(), decisions })
 }

@@ -99,7 +99,7 @@ struct Letter {
     #[serde(default)]
     attachments: Attachments,
     urgency: Option<Urgency>,
-    /// Follows up if they have not answered by then.
+    /// YYYY-MM-DDTHH:MM. Follows up then, unless they have answered.
     expect_reply_by: Option<Moment>,
     /// For a draft: fixed reminders, sent unless they have answered.
     #[serde(default)]
@@ -119,23 +119,25 @@ struct Reminder {
     text: MessageText,
 }
 
-/// How a draft is described: a letter that can also carry reminders.
+// Only a schema: a letter that can also carry reminders.
 #[derive(JsonSchema)]
 struct DraftShape {
     #[serde(flatten)]
     _letter: Letter,
-    /// Up to two, sent unless they have answered.
+    /// Up to two fixed texts that the owner approves with it, sent later unless they have answered.
     #[serde(rename = "reminders")]
     _reminders: Option<Vec<Reminder>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Sent {
+struct Sent {
     conversation_id: ConversationId,
     platform_message_id: Option<String>,
     message_id: MessageId,
     status: MessageStatus,
+    /// When AICOS will follow up, unless they have answered.
+    follow_up_at: Option<Timestamp>,
     /// Why it has not been sent.
     reason: Option<String>,
 }
@@ -143,7 +145,7 @@ pub struct Sent {
 impl From<Message> for Sent {
     fn from(message: Message) -> Self {
         let Message { conversation_id, platform_message_id, id, status, error, .. } = message;
-        Self { conversation_id, platform_message_id, message_id: id, status, reason: error }
+        Self { conversation_id, platform_message_id, message_id: id, status, follow_up_at: None, reason: error }
     }
 }
 
@@ -217,12 +219,16 @@ impl Outgoing {
         let rules =
             policy::judge(&Sending { route: &self.route, access, mark: &cx.mark(), sensitive, draft: self.draft })?;
         // A draft is worth having before its channel is connected, as long as there is an address.
-        if !self.draft || cx.actor.approval_id.is_some() || !self.to.channels(cx).contains(&self.route.channel) {
-            sending::check_open(cx, &self.to, self.route.channel).await?;
-        }
+        let can_wait =
+            self.draft && cx.actor.approval_id.is_none() && self.to.channels(cx).contains(&self.route.channel);
+        let caveat = match Error::sort(sending::check_open(cx, &self.to, self.route.channel).await)? {
+            Ok(()) => "",
+            Err(_) if can_wait => ", which must be connected first",
+            Err(refusal) => return Err(refusal.into()),
+        };
         let intent = Intent {
             rules,
-            summary: Some(format!("Write to {} by {}", self.to.name, self.route.channel)),
+            summary: Some(format!("Write to {} by {}{caveat}", self.to.name, self.route.channel)),
             detail: Some(detail),
             route: Some(self.route.clone()),
             task_id: message.task_id.clone(),
@@ -327,9 +333,10 @@ async fn post(cx: Write<'_>, outgoing: Outgoing) -> Result<Sent> {
         schedules::create(&cx, Schedule::awaiting(&cx, &message, due, Some(text.into())), cx.sanction.clone()).await?;
     }
     // Approval of this message is not approval of a later one, so the follow-up starts with no sanction.
-    if let Some(due) = reply_by {
-        let due = if cx.actor.approval_id.is_some() && due <= cx.now { follow_ups::next_ask(&cx) } else { due };
+    let is_past = |due: Timestamp| cx.actor.approval_id.is_some() && due <= cx.now;
+    let follow_up_at = reply_by.map(|due| if is_past(due) { follow_ups::next_ask(&cx) } else { due });
+    if let Some(due) = follow_up_at {
         schedules::create(&cx, Schedule::awaiting(&cx, &message, due, None), Default::default()).await?;
     }
-    Ok(message.into())
+    Ok(Sent { follow_up_at, ..message.into() })
 }

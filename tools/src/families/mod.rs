@@ -9,7 +9,8 @@ mod follow_through;
 mod goals;
 mod imports;
 mod inbox;
-pub mod messages;
+mod knowledge;
+mod messages;
 mod schedules;
 mod standing;
 mod tasks;
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Tool> {
         messages::tools,
         turn::tools,
         contacts::tools,
+        knowledge::tools,
         approvals::tools,
         standing::tools,
         schedules::tools,

@@ -83,7 +83,7 @@ async fn review(cx: &Reader, args: Args) -> Result<(Intent, Plan)> {
 fn drafted(cx: &Reader, args: Args) -> Result<Standing> {
     let tool = args.tool.ok_or_else(|| Error::invalid("missing argument `tool`."))?;
     let tool = catalog::find(tool.as_str()).map_err(|error| Error::invalid(format!("tool: {error}")))?;
-    let expires_at = args.expires_at.map(|moment| moment.in_zone(cx.zone()));
+    let expires_at = args.expires_at.map(|moment| moment.as_end(cx.zone()));
     let problems = [
         (
             !tool.open_to_models || [NAME, "approvals", "messages.draft"].contains(&tool.name),

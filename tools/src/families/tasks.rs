@@ -210,7 +210,7 @@ async fn update_tasks(cx: Write<'_>, args: Updates) -> Result<Vec<Updated>> {
         .filter_map(|(_, fate)| if let Ok(Fate::Applied(task)) = fate { Some((**task).clone()) } else { None });
     let applied: Vec<_> = applied.collect();
     if let Some(learnings) = learnings.filter(|_| !applied.is_empty()) {
-        update::learn(&cx, &outline, &applied, learnings).await?;
+        update::learn(&cx, &applied, learnings).await?;
     }
     let mut views = view::tasks(&cx, &outline, applied).await?.into_iter();
     let result = |(at, fate): (usize, Result<Fate, Refusal>)| {

@@ -11,6 +11,8 @@ use super::prelude::*;
 use crate::catalog;
 
 const MOST_LOADED: usize = 5;
+/// The score of a tool that the query names outright.
+const NAMED: usize = 100;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -19,7 +21,8 @@ pub fn tools() -> Vec<Tool> {
             .needs(Scope::Send),
         Tool::read("no_response", "End the turn without a message.", no_response).essential(),
         Tool::read("time.now", "The date, weekday and time, here or in another zone.", time_now).staff_too(),
-        Tool::read("tools.search", "Load more tools for your next step, by name or purpose.", search).essential(),
+        Tool::read("tools.search", "Load up to five more tools for your next step, by names or purpose.", search)
+            .essential(),
     ]
 }
 
@@ -94,11 +97,14 @@ async fn search(cx: Read<'_>, args: Query) -> Result<Vec<Loaded>> {
     let score = |tool: &Tool| {
         let hits = |text: &str| asked.iter().filter(|stem| stems(text).contains(stem)).count();
         let named = catalog::model_name(&query).contains(&catalog::model_name(tool.name));
-        100 * usize::from(named) + 3 * hits(tool.name) + hits(&fold(tool.description))
+        NAMED * usize::from(named) + 3 * hits(tool.name) + hits(&fold(tool.description))
     };
     let granted = catalog::all().filter(|tool| catalog::is_granted(&cx, &rights, tool));
     let mut found: Vec<_> = granted.map(|tool| (score(tool), tool)).filter(|(score, _)| *score > 0).collect();
     found.sort_by_key(|(score, tool)| (std::cmp::Reverse(*score), tool.core));
+    // Whoever names tools wants those and no others.
+    let least = found.first().map_or(0, |(best, _)| if *best >= NAMED { NAMED } else { 0 });
+    found.retain(|(score, _)| *score >= least);
     found.truncate(MOST_LOADED);
     cx.steer(Flow::Load(found.iter().map(|(_, tool)| tool.name.into()).collect()));
     Ok(found.into_iter().map(|(_, tool)| Loaded { name: tool.name, description: tool.description }).collect())

@@ -5,10 +5,10 @@ use aicos_domain::conversations::{MessageStatus, messages};
 use aicos_domain::runs::steps::Outcome;
 use aicos_domain::store::Topic;
 use aicos_domain::trust::Actor;
+use serde_json::json;
 use tokio::time::{Instant, timeout_at};
 
 use super::Gate;
-use crate::families::messages::Sent;
 
 /// Returns whether the outcome was brought up to date.
 pub async fn wait(gate: &Gate, actor: &Actor, outcome: &mut Outcome) -> Result<bool> {
@@ -22,7 +22,9 @@ pub async fn wait(gate: &Gate, actor: &Actor, outcome: &mut Outcome) -> Result<b
         let cx = gate.store.read(actor).await?;
         let message = messages::get(&cx, &id).await?;
         if message.status != MessageStatus::Queued || message.error.is_some() {
-            *result = serde_json::to_value(Sent::from(message))?;
+            result["status"] = json!(message.status);
+            result["platformMessageId"] = json!(message.platform_message_id);
+            result["reason"] = json!(message.error);
             return Ok(true);
         }
         if cx.tenant.stopped || timeout_at(deadline, progress.changed()).await.is_err() {

@@ -3,6 +3,7 @@
 mod activity;
 mod approvals;
 pub mod import;
+mod memory;
 pub mod own_tasks;
 mod people;
 mod schedule;
@@ -19,6 +20,7 @@ pub static PAGES: &[&Page] = &[
     &work::PAGE,
     &schedule::PAGE,
     &people::PAGE,
+    &memory::PAGE,
     &import::PAGE,
     &activity::PAGE,
     &settings::PAGE,

@@ -21,7 +21,7 @@ pub static GRANT: Action = Action {
             "channel": form.filled("channel"),
             "maxUses": form.number("uses")?,
             "per": form.filled("uses").and(form.filled("per")),
-            "expiresAt": form.filled("until").map(|day| format!("{day}T23:59")),
+            "expiresAt": form.filled("until"),
             "appliesToMarkedRuns": form.ticked("marked"),
         }))
     },

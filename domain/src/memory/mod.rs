@@ -1,0 +1,159 @@
+//! What AICOS remembers, with who said it and where.
+
+pub mod recall;
+
+use sea_orm::{QueryTrait, Select};
+
+use crate::prelude::*;
+use crate::text::fold;
+use crate::trust::{Mark, Taint, Via};
+use crate::values::Link;
+use crate::work::Outline;
+use crate::{changes, keywords};
+
+#[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, Deserialize, JsonSchema)]
+#[sea_orm(table_name = "memories")]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    #[serde(skip)]
+    pub tenant_id: TenantId,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: MemoryId,
+    #[serde(rename = "type")]
+    pub kind: MemoryKind,
+    pub content: String,
+    /// An entry is as confidential as the work that it is linked to.
+    pub linked_entities: Stored<Vec<Link>>,
+    pub author_id: ContactId,
+    pub source: String,
+    /// Staff may read it.
+    pub shared: bool,
+    /// The entry that this corrects. It gives way once this one is confirmed.
+    pub supersedes: Option<MemoryId>,
+    /// Only the empty row is left, so that what it corrected does not come back.
+    #[serde(skip)]
+    pub forgotten: bool,
+    #[serde(skip)]
+    pub terms: String,
+    pub unconfirmed: Option<Stored<Taint>>,
+    pub version: i32,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+record!(Memory, "memory", {
+    fn index(&mut self) {
+        self.terms = keywords::terms(&self.content);
+    }
+});
+
+text_enum! {
+    pub enum MemoryKind { Learning = "learning", Constraint = "constraint", Preference = "preference", Decision = "decision" }
+}
+
+fn kept(cx: &Reader) -> Select<Entity> {
+    cx.find::<Memory>().filter(Column::Forgotten.eq(false))
+}
+
+fn corrections(cx: &Reader) -> Select<Entity> {
+    cx.find::<Memory>().filter(Column::Supersedes.is_not_null()).filter(Column::Unconfirmed.is_null())
+}
+
+fn current(cx: &Reader) -> Select<Entity> {
+    kept(cx).filter(Column::Id.not_in_subquery(corrections(cx).select_only().column(Column::Supersedes).into_query()))
+}
+
+/// The entries that the actor may see, each with the mark that reading it would bring.
+async fn visible(cx: &Reader, outline: &Outline, entries: Vec<Memory>) -> Result<Vec<(Memory, Mark)>> {
+    let mut marked = with_marks(cx, outline, entries).await?;
+    marked.retain(|(entry, mark)| {
+        (cx.is_owner() || (entry.shared && entry.unconfirmed.is_none())) && outline.shows(cx, mark)
+    });
+    Ok(marked)
+}
+
+async fn with_marks(cx: &Reader, outline: &Outline, entries: Vec<Memory>) -> Result<Vec<(Memory, Mark)>> {
+    let marks = outline.marks_of(cx, entries.iter().flat_map(|entry| entry.linked_entities.iter()).collect()).await?;
+    let marked = |entry: Memory| {
+        let linked = entry.linked_entities.iter().filter_map(|link| marks.get(&link.id));
+        let mark = linked.fold(Mark::of_record(&entry.unconfirmed), Mark::with);
+        (entry, mark)
+    };
+    Ok(entries.into_iter().map(marked).collect())
+}
+
+impl Memory {
+    /// Who may know of it, going by the work that it is linked to.
+    pub async fn readers(&self, cx: &Reader) -> Result<Option<crate::trust::Circle>> {
+        let plain = Self { unconfirmed: None, ..self.clone() };
+        Ok(with_marks(cx, &Outline::load(cx).await?, vec![plain])
+            .await?
+            .pop()
+            .and_then(|(_, mark)| mark.confidential_to))
+    }
+}
+
+pub async fn get(cx: &Reader, id: &MemoryId) -> Result<Memory> {
+    let found = kept(cx).filter(Column::Id.eq(id)).all(&cx.db()).await?;
+    let (entry, mark) =
+        visible(cx, &Outline::load(cx).await?, found).await?.pop().ok_or_else(|| Error::not_found("memory", id))?;
+    cx.observe(&mark);
+    Ok(entry)
+}
+
+/// Stores an entry as the actor's. An exact repeat returns the one that is there.
+pub async fn keep(cx: &Writer, mut new: Memory) -> Result<Memory> {
+    if let Some(id) = &new.supersedes
+        && let Some(later) =
+            corrections(cx).filter(Column::Supersedes.eq(id)).filter(Column::Forgotten.eq(false)).one(&cx.db()).await?
+        && fold(&later.content) != fold(&new.content)
+    {
+        return Err(Error::conflict(format!("{id} has been superseded already. Supersede {} instead.", later.id)));
+    }
+    new.unconfirmed = cx.actor.taint(&None, new.readers(cx).await?.as_ref());
+    let alike = current(cx).filter(Column::Terms.eq(keywords::terms(&new.content))).filter(Column::Kind.eq(new.kind));
+    let says_no_more = |known: &Memory| {
+        fold(&known.content) == fold(&new.content)
+            && (new.supersedes.is_none() || new.supersedes == known.supersedes)
+            && (known.shared || !new.shared)
+            && new.linked_entities.iter().all(|link| known.linked_entities.contains(link))
+            && (known.unconfirmed.is_none() || known.unconfirmed == new.unconfirmed)
+    };
+    let outline = Outline::load(cx).await?;
+    let mut alike = visible(cx, &outline, alike.all(&cx.db()).await?).await?.into_iter();
+    if let Some((known, _)) = alike.find(|(known, mark)| says_no_more(known) && outline.mentions(cx, mark)) {
+        return Ok(known);
+    }
+    if new.source.is_empty() {
+        new.source = place(cx).into();
+    }
+    cx.create(Memory { author_id: cx.actor.contact_id.clone(), ..new }).await
+}
+
+fn place(cx: &Reader) -> &'static str {
+    match cx.actor.via {
+        _ if cx.actor.is_own_initiative() => "AICOS's own review",
+        Via::Model | Via::Message | Via::Routine => "chat",
+        Via::Api => "the API",
+        Via::Boardroom => "Boardroom",
+        Via::CommandLine => "the command line",
+    }
+}
+
+pub async fn update(cx: &Writer, old: &Memory, new: Memory) -> Result<Memory> {
+    cx.update(old, new).await
+}
+
+/// Removes the words, their past versions and their copies in receipts. It cannot be undone.
+pub async fn forget(cx: &Writer, entry: &Memory) -> Result<()> {
+    changes::erase(cx, entry.id.as_str()).await?;
+    cx.edit(entry, |entry| {
+        // An unconfirmed correction never took effect, and must not by losing its taint.
+        entry.supersedes = entry.supersedes.take().filter(|_| entry.unconfirmed.is_none());
+        (entry.content, entry.terms, entry.source, entry.linked_entities) = Default::default();
+        (entry.forgotten, entry.unconfirmed, entry.updated_at) = (true, None, cx.now);
+    })
+    .await
+    .map(drop)
+}

@@ -1,0 +1,151 @@
+//! Finding memories: by search, by listing, and unasked at the start of a run.
+
+use std::collections::{HashMap, HashSet};
+
+use sea_orm::Condition;
+
+use super::{Column, Memory, MemoryKind, corrections, current, kept, visible};
+use crate::prelude::*;
+use crate::text::{anywhere, fold};
+use crate::trust::Mark;
+use crate::values::Link;
+use crate::work::{Outline, TaskRef};
+use crate::{keywords, people};
+
+const MOST_QUERY_TERMS: usize = 32;
+const MOST_SIMILAR: usize = 3;
+const SIMILAR_FROM: f64 = 0.5;
+/// About 1,000 tokens.
+const PRELOAD_BYTES: usize = 4000;
+const MOST_NAMED_TASKS: usize = 30;
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(flatten)]
+    pub memory: Memory,
+    pub said_by: String,
+    pub date: chrono::NaiveDate,
+    pub confirmed: bool,
+    pub superseded_by: Option<MemoryId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Filter {
+    pub kind: Option<MemoryKind>,
+    pub linked: Option<Link>,
+}
+
+impl Filter {
+    fn condition(&self) -> Condition {
+        let linked = self.linked.as_ref().map(|link| links_to(&link.id));
+        Condition::all().add_option(self.kind.map(|kind| Column::Kind.eq(kind))).add_option(linked)
+    }
+}
+
+fn links_to(id: &str) -> sea_orm::sea_query::Expr {
+    Column::LinkedEntities.like(anywhere(&format!("\"{id}\"")))
+}
+
+pub async fn describe(cx: &Reader, memories: Vec<Memory>) -> Result<Vec<Entry>> {
+    let later =
+        corrections(cx).filter(Column::Supersedes.is_in(memories.iter().map(|it| &it.id))).all(&cx.db()).await?;
+    let mut later: HashMap<_, _> = later.into_iter().filter_map(|it| Some((it.supersedes?, it.id))).collect();
+    let mut entries = Vec::new();
+    for memory in memories {
+        let (said_by, date) = (people::get(cx, &memory.author_id).await?.name, memory.created_at.date(cx.zone()));
+        entries.push(Entry {
+            said_by,
+            date,
+            confirmed: memory.unconfirmed.is_none(),
+            superseded_by: later.remove(&memory.id),
+            memory,
+        });
+    }
+    Ok(entries)
+}
+
+fn read(cx: &Reader, (memory, mark): (Memory, Mark)) -> Memory {
+    cx.observe(&mark);
+    memory
+}
+
+/// Every current entry that shares a word with `text` and that the actor may see, best first.
+async fn matches(cx: &Reader, outline: &Outline, text: &str, filter: &Filter) -> Result<Vec<(f64, (Memory, Mark))>> {
+    let terms = keywords::terms(text);
+    let wanted: Vec<_> = terms.split_whitespace().take(MOST_QUERY_TERMS).collect();
+    let any_term =
+        wanted.iter().fold(Condition::any(), |any, term| any.add(Column::Terms.like(anywhere(&format!(" {term}")))));
+    let among = current(cx).filter(filter.condition());
+    let total = among.clone().count(&cx.db()).await? as usize;
+    let candidates =
+        visible(cx, outline, among.filter(any_term).order_by_desc(Column::Id).all(&cx.db()).await?).await?;
+    Ok(keywords::rank(&wanted.join(" "), candidates, total, |(memory, _)| &memory.terms))
+}
+
+pub async fn search(cx: &Reader, query: &str, filter: &Filter, limit: usize) -> Result<Vec<(f64, Entry)>> {
+    let best = matches(cx, &Outline::load(cx).await?, query, filter).await?.into_iter().take(limit);
+    let (scores, memories): (Vec<_>, Vec<_>) = best.map(|(score, found)| (score, read(cx, found))).unzip();
+    Ok(scores.into_iter().zip(describe(cx, memories).await?).collect())
+}
+
+/// Entries that say nearly the same, which the caller may want to supersede. They are never merged.
+pub async fn similar(cx: &Reader, to: &Memory) -> Result<Vec<Entry>> {
+    let outline = Outline::load(cx).await?;
+    let is_near = |(other, mark): &(Memory, Mark)| {
+        other.id != to.id && keywords::overlap(&other.terms, &to.terms) >= SIMILAR_FROM && outline.mentions(cx, mark)
+    };
+    let found = matches(cx, &outline, &to.content, &Filter::default()).await?.into_iter().map(|(_, found)| found);
+    describe(cx, found.filter(is_near).take(MOST_SIMILAR).map(|(memory, _)| memory).collect()).await
+}
+
+/// Newest first. `history` includes what has been superseded.
+pub async fn list(cx: &Reader, filter: &Filter, history: bool, after: Option<&str>, limit: u64) -> Result<Vec<Entry>> {
+    let among = if history { kept(cx) } else { current(cx) };
+    let page = cx.newest(among.filter(filter.condition()), after, limit).await?;
+    describe(cx, visible(cx, &Outline::load(cx).await?, page).await?.into_iter().map(|found| read(cx, found)).collect())
+        .await
+}
+
+/// Confirmed constraints, then preferences, then what is linked to the work that the request names. Never marks the run.
+pub async fn for_run(cx: &Reader, request: &str) -> Result<Vec<Memory>> {
+    if kept(cx).one(&cx.db()).await?.is_none() {
+        return Ok(Vec::new());
+    }
+    let outline = Outline::load(cx).await?.for_digest(cx);
+    let rules = Column::Kind.is_in([MemoryKind::Constraint, MemoryKind::Preference]);
+    let wanted = work_named(cx, &outline, request)
+        .await?
+        .iter()
+        .fold(Condition::any().add(rules), |any, id| any.add(links_to(id)));
+    let confirmed = current(cx).filter(Column::Unconfirmed.is_null()).filter(wanted).order_by_desc(Column::Id);
+    let mut entries: Vec<_> =
+        visible(cx, &outline, confirmed.all(&cx.db()).await?).await?.into_iter().map(|(it, _)| it).collect();
+    entries.sort_by_key(|entry| (entry.kind != MemoryKind::Constraint, entry.kind != MemoryKind::Preference));
+    let mut room = PRELOAD_BYTES;
+    entries.retain(|entry| {
+        room.checked_sub(entry.content.len() + entry.id.as_str().len()).map(|left| room = left).is_some()
+    });
+    Ok(entries)
+}
+
+/// The ids of the tasks, projects and goals that a text names, and of all above them.
+async fn work_named(cx: &Reader, outline: &Outline, text: &str) -> Result<HashSet<String>> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '-').map(|word| TaskRef(word.into()));
+    let (mut ids, folded) = (HashSet::new(), fold(text));
+    for reference in words.filter(|word| word.number().is_some()).take(MOST_NAMED_TASKS).collect::<Vec<_>>() {
+        if let Ok(task) = Error::sort(outline.task(cx, &reference).await)? {
+            ids.extend([task.id.to_string(), task.project_id.to_string()]);
+        }
+    }
+    for project in outline.all_projects() {
+        if ids.contains(project.id.as_str())
+            || text.contains(project.id.as_str())
+            || folded.contains(&fold(&project.name))
+        {
+            ids.extend(project.goal_id.iter().map(ToString::to_string).chain([project.id.to_string()]));
+        }
+    }
+    ids.extend(outline.all_goals().filter(|goal| folded.contains(&fold(&goal.name))).map(|goal| goal.id.to_string()));
+    Ok(ids)
+}

@@ -1,0 +1,219 @@
+//! Memory, and the manual.
+
+use aicos_domain::memory::recall::{self, Entry, Filter};
+use aicos_domain::memory::{self, Memory, MemoryKind};
+use aicos_domain::schedules::is_unasked;
+use aicos_domain::store::Stored;
+use aicos_domain::text::clip;
+use aicos_domain::values::{Label, Link, Patch, Text, Whole};
+use aicos_domain::work::Outline;
+
+use super::prelude::*;
+use crate::manual::{self, Passage};
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::write(
+            "agent_memory.create",
+            "Remember one lasting fact in a sentence that stands alone. To correct one, give `supersedes`. \
+             Constraints and preferences open every run.",
+            create,
+        ),
+        Tool::read(
+            "agent_memory.search",
+            "Search what is remembered, by keywords. If nothing is found, try other words.",
+            search,
+        )
+        .staff_too(),
+        Tool::reviewed(
+            "agent_memory.update",
+            "Reword, relink or share a remembered entry. Its history is kept.",
+            review_update,
+            update,
+        ),
+        Tool::reviewed("agent_memory.forget", "Erase a remembered entry for good.", review_forget, forget),
+        Tool::read("agent_memory.list", "List what is remembered, newest first.", list),
+        Tool::read(
+            "product_docs.search",
+            "Search AICOS's own manual, for how it works or how to set something up.",
+            search_manual,
+        )
+        .staff_too(),
+    ]
+}
+
+type Content = Text<1, 8000>;
+type Links = List<Link, 20>;
+type Few = Whole<1, 20>;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct New {
+    content: Content,
+    #[serde(rename = "type")]
+    kind: MemoryKind,
+    #[serde(default)]
+    linked_entities: Links,
+    /// Where it was said, if not here.
+    source: Option<Label>,
+    supersedes: Option<MemoryId>,
+    /// Staff may read it.
+    shared: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Kept {
+    #[serde(flatten)]
+    entry: Entry,
+    /// Near matches, which are left as they are.
+    similar: Vec<Entry>,
+}
+
+async fn described(cx: &Reader, memory: Memory) -> Result<Entry> {
+    recall::describe(cx, vec![memory]).await?.pop().ok_or_else(|| Error::Internal("a memory has no description".into()))
+}
+
+async fn create(cx: Write<'_>, new: New) -> Result<Kept> {
+    let mut links = Outline::load(&cx).await?.resolve_links(&cx, &new.linked_entities.0).await?;
+    if let Some(id) = &new.supersedes {
+        // A correction is about the same work, and so is as confidential.
+        let inherited: Vec<_> =
+            memory::get(&cx, id).await?.linked_entities.0.into_iter().filter(|it| !links.contains(it)).collect();
+        links.extend(inherited);
+    }
+    let memory = Memory {
+        kind: new.kind,
+        content: new.content.into(),
+        linked_entities: Stored(links),
+        source: Label::filled(new.source).unwrap_or_default(),
+        supersedes: new.supersedes,
+        shared: new.shared.unwrap_or_default(),
+        ..Default::default()
+    };
+    let memory = memory::keep(&cx, memory).await?;
+    Ok(Kept { similar: recall::similar(&cx, &memory).await?, entry: described(&cx, memory).await? })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Query {
+    query: Text<1, 2000>,
+    #[serde(rename = "type")]
+    kind: Option<MemoryKind>,
+    linked_entity: Option<Link>,
+    limit: Option<Few>,
+    /// Has no effect on a search by keywords.
+    #[serde(rename = "rerank")]
+    _rerank: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Hit {
+    #[serde(flatten)]
+    entry: Entry,
+    score: f64,
+    /// `keywords`.
+    matched_by: &'static str,
+}
+
+async fn filter(cx: &Reader, kind: Option<MemoryKind>, linked: Option<Link>) -> Result<Filter> {
+    Ok(Filter { kind, linked: Outline::load(cx).await?.resolve_links(cx, linked.as_slice()).await?.pop() })
+}
+
+fn at_most(limit: Option<Few>, default: usize) -> usize {
+    limit.map_or(default, |limit| i32::from(limit) as usize)
+}
+
+async fn search(cx: Read<'_>, args: Query) -> Result<Vec<Hit>> {
+    let filter = filter(&cx, args.kind, args.linked_entity).await?;
+    let found = recall::search(&cx, args.query.as_str(), &filter, at_most(args.limit, 10)).await?;
+    Ok(found.into_iter().map(|(score, entry)| Hit { entry, score, matched_by: "keywords" }).collect())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Revision {
+    id: MemoryId,
+    #[serde(default)]
+    content: Patch<Content>,
+    #[serde(default, rename = "type")]
+    kind: Patch<MemoryKind>,
+    #[serde(default)]
+    linked_entities: Patch<Links>,
+    #[serde(default)]
+    source: Patch<Label>,
+    #[serde(default)]
+    shared: Patch<bool>,
+}
+
+/// Leaving the entry unconfirmed would lift a rule on a marked run's word, so such a change asks instead.
+async fn review_update(cx: &Reader, revision: Revision) -> Result<(Intent, (Memory, Memory))> {
+    let old = memory::get(cx, &revision.id).await?;
+    let mut new = old.clone();
+    revision.content.replace("content", &mut new.content)?;
+    revision.kind.replace("type", &mut new.kind)?;
+    revision.source.replace("source", &mut new.source)?;
+    revision.shared.reset(&mut new.shared);
+    if let Some(links) = revision.linked_entities.given() {
+        new.linked_entities = Stored(Outline::load(cx).await?.resolve_links(cx, &links.unwrap_or_default().0).await?);
+    }
+    let could_leak = cx.actor.is_model() && !cx.mark().may_flow_to(new.readers(cx).await?.as_ref());
+    let summary = format!("Change the memory “{}”", clip(&old.content, 80));
+    Ok((Intent::asking_if(could_leak || is_unasked(cx), Rule::RewritesMemory, summary), (old, new)))
+}
+
+async fn update(cx: Write<'_>, (old, new): (Memory, Memory)) -> Result<Entry> {
+    described(&cx, memory::update(&cx, &old, new).await?).await
+}
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Which {
+    id: MemoryId,
+}
+
+async fn review_forget(cx: &Reader, which: Which) -> Result<(Intent, Memory)> {
+    let entry = memory::get(cx, &which.id).await?;
+    let must_ask = is_unasked(cx) || (cx.actor.is_model() && !cx.mark().is_clean());
+    let intent = Intent::asking_if(must_ask, Rule::RewritesMemory, "Forget a memory for good".into());
+    Ok((Intent { detail: Some(entry.content.clone()), ..intent }, entry))
+}
+
+async fn forget(cx: Write<'_>, entry: Memory) -> Result<Which> {
+    memory::forget(&cx, &entry).await.map(|()| Which { id: entry.id })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Listing {
+    #[serde(rename = "type")]
+    kind: Option<MemoryKind>,
+    linked_entity: Option<Link>,
+    include_superseded: Option<bool>,
+    limit: Option<Limit>,
+    after: Option<Label>,
+}
+
+async fn list(cx: Read<'_>, args: Listing) -> Result<Vec<Entry>> {
+    let (filter, after) = (filter(&cx, args.kind, args.linked_entity).await?, Label::filled(args.after));
+    recall::list(
+        &cx,
+        &filter,
+        args.include_superseded.unwrap_or_default(),
+        after.as_deref(),
+        Limit::or_default(args.limit),
+    )
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Question {
+    query: Text<1, 500>,
+    limit: Option<Few>,
+}
+
+async fn search_manual(_: Read<'_>, question: Question) -> Result<Vec<&'static Passage>> {
+    Ok(manual::search(question.query.as_str()).take(at_most(question.limit, 3)).collect())
+}
