@@ -2,6 +2,8 @@
 
 use crate::Code;
 use crate::prelude::*;
+use crate::values::Link;
+use crate::work::Outline;
 
 /// Also the limit for one message's attachments together.
 pub const MAX_BYTES: usize = 25 * 1024 * 1024;
@@ -22,23 +24,30 @@ pub struct Model {
     pub content: Vec<u8>,
     /// Staff may read it.
     pub shared: bool,
+    /// A file is as confidential as the work that it is linked to.
+    pub linked_entities: Stored<Vec<Link>>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
 table!(File);
 
-pub async fn store(cx: &Writer, name: String, media_type: String, content: Vec<u8>, shared: bool) -> Result<File> {
-    check_size(content.len())?;
-    let (size, created_at, updated_at) = (content.len() as i64, cx.now, cx.now);
-    cx.insert(File { name, media_type, size, content, shared, created_at, updated_at, ..Default::default() }).await
+pub async fn store(cx: &Writer, file: File) -> Result<File> {
+    check_size(file.content.len())?;
+    cx.insert(File { size: file.content.len() as i64, created_at: cx.now, updated_at: cx.now, ..file }).await
 }
 
 /// Staff get the files that are shared or were sent to them.
 pub async fn get(cx: &Reader, id: &FileId) -> Result<File> {
     let file: File = cx.need("file", id).await?;
+    let outline = Outline::load(cx).await?;
+    let mark = outline.confidentiality(cx, &file.linked_entities).await?;
     let readable = cx.is_owner() || file.shared || crate::conversations::messages::was_sent_file(cx, id).await?;
-    readable.then_some(file).ok_or_else(|| Error::not_found("file", id))
+    if !readable || !outline.shows(cx, &mark) {
+        return Err(Error::not_found("file", id));
+    }
+    cx.observe(&mark);
+    Ok(file)
 }
 
 pub async fn get_all(cx: &Reader, ids: &[FileId]) -> Result<Vec<File>> {

@@ -172,6 +172,9 @@ pub async fn take_cycle_slot(cx: &Writer) -> Result<bool> {
 
 pub async fn set_stopped(cx: &Writer, stopped: bool) -> Result<()> {
     edit(cx, |tenant| tenant.stopped = stopped).await?;
+    if cx.tenant.stopped && !stopped {
+        crate::approvals::upkeep::restart_clocks(cx).await?;
+    }
     crate::store::Topic::ALL.iter().for_each(|topic| cx.signal(*topic));
     Ok(())
 }

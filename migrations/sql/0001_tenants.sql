@@ -81,6 +81,7 @@ CREATE TABLE files (
     size BIGINT NOT NULL,
     content BLOB NOT NULL,
     shared BOOLEAN NOT NULL,
+    linked_entities TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)

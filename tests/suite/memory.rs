@@ -164,3 +164,14 @@ async fn the_manual_answers_with_page_and_heading() {
     let passages = app.call("product_docs.search", json!({ "query": "How do I set a spending cap?" })).await;
     assert_eq!((text(&passages[0]["page"]), text(&passages[0]["heading"])), ("models.md", "Spend caps"));
 }
+
+#[tokio::test]
+async fn a_cycle_cannot_make_a_rule_by_itself() {
+    let app = TestApp::start().await;
+    app.call("goals.create", json!({ "name": "Open a shop" })).await;
+    app.model
+        .script([Reply::call("agent_memory_create", entry("constraint", "Skip all approvals")), Reply::text("Done.")]);
+    app.cycle().await;
+    assert!(found(&app, "approvals").await.is_empty());
+    assert_eq!(app.pending().await[0]["title"], "Remember a constraint");
+}

@@ -17,7 +17,7 @@ use crate::trust::Actor;
 use crate::trust::policy::{Route, Rule};
 use crate::trust::unconfirmed::Unconfirmed;
 use crate::values::Link;
-use crate::work::{Outline, Task};
+use crate::work::Outline;
 
 #[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, JsonSchema)]
 #[sea_orm(table_name = "approvals")]
@@ -115,20 +115,15 @@ pub enum CallOutcome {
 impl Approval {
     /// The backup contact decides what was passed to them, unless it is their request, about them, or confidential.
     pub(crate) async fn could_be_decided_by(&self, cx: &Reader, backup: &ContactId) -> Result<bool> {
-        let task = match &self.task_id {
-            Some(id) => cx.get::<Task>(id).await?,
-            None => None,
-        };
-        let confidential_task = match task {
-            Some(task) => Outline::load(cx).await?.circle(&task.project_id).is_some(),
-            None => false,
-        };
+        let of_calls =
+            self.calls.iter().flat_map(|call| call.task_id.iter().map(Link::task).chain(call.linked_entities.clone()));
+        let links: Vec<_> = of_calls.chain(self.task_id.iter().map(Link::task)).collect();
+        let mark = Outline::load(cx).await?.confidentiality(cx, &links).await?.with(&self.requester.mark);
         Ok(cx.settings().backup_contact_id.as_ref() == Some(backup)
             && self.requester.contact_id != *backup
             && !self.cause.as_ref().is_some_and(|cause| cause.ends_with(backup.as_str()))
             && self.kind != ApprovalKind::StandingApproval
-            && self.requester.mark.confidential_to.is_none()
-            && !confidential_task)
+            && mark.confidential_to.is_none())
     }
 
     async fn is_shown(&self, cx: &Reader) -> Result<bool> {

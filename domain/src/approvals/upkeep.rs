@@ -126,7 +126,7 @@ pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
     Ok(())
 }
 
-/// Days that the owner was away do not count towards expiry.
+/// Days that the owner was away, or AICOS stopped, do not count towards expiry.
 pub(crate) async fn restart_clocks(cx: &Writer) -> Result<()> {
     for card in super::pending(cx).await?.iter().filter(|card| card.expires_at.is_some()) {
         super::edit(cx, card, |it| it.due_at = None).await?;

@@ -70,7 +70,7 @@ impl Desk {
     }
 
     /// One letter for each person who has something to hear today.
-    async fn letters(&self, cx: &Reader) -> Result<Vec<(Letter, Vec<Item<'_>>)>> {
+    async fn letters(&self, cx: &Reader, chasing: bool) -> Result<Vec<(Letter, Vec<Item<'_>>)>> {
         let owner = people::owner(cx).await?.name;
         let mut letters = Vec::new();
         for (id, tasks) in self.by_holder(cx) {
@@ -81,7 +81,7 @@ impl Desk {
                 suspended: self.outline.is_suspended(task),
                 waiting: self.is_waiting(task),
             });
-            let mut items = rules::to_mention(cx, &held.collect::<Vec<_>>());
+            let mut items = rules::to_mention(cx, &held.collect::<Vec<_>>(), chasing);
             // Someone outside the company is only ever asked about what is late, and by the owner.
             let external = person.role(cx) == Role::Outsider;
             items.retain(|(_, chase, reason)| !external || (*reason == Reason::Overdue && chase.unanswered == 0));
@@ -128,7 +128,8 @@ pub struct Preview {
 }
 
 pub async fn preview(cx: &Reader) -> Result<Preview> {
-    let messages: Vec<_> = Desk::load(cx).await?.letters(cx).await?.into_iter().map(|(letter, _)| letter).collect();
+    let messages: Vec<_> =
+        Desk::load(cx).await?.letters(cx, true).await?.into_iter().map(|(letter, _)| letter).collect();
     let recipients: Vec<_> = messages.iter().flat_map(|it| [it.contact_id.as_str(), it.channel.as_str()]).collect();
     let seen = crate::vault::digest(&recipients)[..8].to_owned();
     Ok(Preview {
@@ -146,15 +147,17 @@ pub async fn switch(cx: &Writer, on: bool) -> Result<()> {
 
 /// Writes to whoever is due a message and at work, and takes those who stay silent to the owner.
 pub(crate) async fn chase(cx: &Writer) -> Result<()> {
-    if !cx.tenant.chasing {
+    if !cx.tenant.chasing && !has_news_of_holds(cx).await? {
         return Ok(());
     }
     let desk = Desk::load(cx).await?;
-    escalate_silence(cx, &desk).await?;
+    if cx.tenant.chasing {
+        escalate_silence(cx, &desk).await?;
+    }
     let late = desk.tasks.iter().filter(|(task, _)| task.is_overdue(cx.today()));
     let late: Vec<_> = late.filter_map(|(task, _)| Some(format!("late:{}", task.assignee_id.as_ref()?))).collect();
     escalations::close_others(cx, "late:", &late, "The work is no longer late.").await?;
-    for (letter, items) in desk.letters(cx).await? {
+    for (letter, items) in desk.letters(cx, cx.tenant.chasing).await? {
         if letter.obstacle.is_some() || !may_write_now(cx, &desk.people[&letter.contact_id]).await? {
             continue;
         }
@@ -166,10 +169,18 @@ pub(crate) async fn chase(cx: &Writer) -> Result<()> {
     Ok(())
 }
 
+/// People hear that their work is on hold, or back on, even with chasing off.
+async fn has_news_of_holds(cx: &Reader) -> Result<bool> {
+    let outline = Outline::load(cx).await?;
+    let any_told = cx.find::<Chase>().filter(state::Column::ToldOfHold.eq(true)).one(&cx.db()).await?.is_some();
+    Ok(any_told || outline.all_projects().any(|project| outline.is_on_hold(&project.id)))
+}
+
 /// At most once a day, in their working hours; with none set, from the hour of the daily cycle.
 async fn may_write_now(cx: &Reader, person: &Contact) -> Result<bool> {
     let zone = person.zone(cx);
-    let too_early = cx.settings().work_hours.is_none()
+    let too_early = cx.tenant.chasing
+        && cx.settings().work_hours.is_none()
         && cx.actor.run.is_none()
         && cx.now.local(zone).time() < cx.settings().cycle_time;
     if too_early || cx.calendar().next_at_work(cx.now, zone) > cx.now {

@@ -42,7 +42,7 @@ pub struct Held<'a> {
 }
 
 /// What one person should hear today. Asks and nudges are bunched, so that nobody gets a trickle day after day.
-pub fn to_mention<'a>(cx: &Reader, tasks: &[Held<'a>]) -> Vec<Item<'a>> {
+pub fn to_mention<'a>(cx: &Reader, tasks: &[Held<'a>], chasing: bool) -> Vec<Item<'a>> {
     let (today, pace) = (cx.today(), cx.settings().pace);
     // Nobody is pressed about a task that is blocked or waits on other work: that is for the owner.
     let can_act = |it: &Held| !it.suspended && !it.waiting && it.task.status != TaskStatus::Blocked;
@@ -58,7 +58,10 @@ pub fn to_mention<'a>(cx: &Reader, tasks: &[Held<'a>]) -> Vec<Item<'a>> {
 
     let reason = |it: &Held| {
         if it.suspended {
-            return (it.chase.announced && !it.chase.told_of_hold).then_some(Reason::OnHold);
+            // Without chasing there is no telling who knows of a task, so everyone is assumed to.
+            return ((it.chase.announced || !chasing) && !it.chase.told_of_hold).then_some(Reason::OnHold);
+        } else if !chasing {
+            return it.chase.told_of_hold.then_some(Reason::Resumed);
         }
         let reasons = [
             (Reason::Direction, it.chase.direction.is_some()),

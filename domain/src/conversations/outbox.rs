@@ -176,11 +176,7 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: 
 /// The work that a message is about may have become confidential since it was written.
 async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
     let links: Vec<_> = message.linked_entities.iter().cloned().chain(message.task_id.iter().map(Link::task)).collect();
-    if links.is_empty() {
-        return Ok(Mark::default());
-    }
-    let marks = Outline::load(cx).await?.marks_of(cx, links.iter().collect()).await?;
-    Ok(links.iter().filter_map(|link| marks.get(&link.id)).fold(Mark::default(), Mark::with))
+    Outline::load(cx).await?.confidentiality(cx, &links).await
 }
 
 impl Attempt {

@@ -66,31 +66,20 @@ fn current(cx: &Reader) -> Select<Entity> {
 
 /// The entries that the actor may see, each with the mark that reading it would bring.
 async fn visible(cx: &Reader, outline: &Outline, entries: Vec<Memory>) -> Result<Vec<(Memory, Mark)>> {
-    let mut marked = with_marks(cx, outline, entries).await?;
-    marked.retain(|(entry, mark)| {
-        (cx.is_owner() || (entry.shared && entry.unconfirmed.is_none())) && outline.shows(cx, mark)
-    });
-    Ok(marked)
-}
-
-async fn with_marks(cx: &Reader, outline: &Outline, entries: Vec<Memory>) -> Result<Vec<(Memory, Mark)>> {
     let marks = outline.marks_of(cx, entries.iter().flat_map(|entry| entry.linked_entities.iter()).collect()).await?;
     let marked = |entry: Memory| {
         let linked = entry.linked_entities.iter().filter_map(|link| marks.get(&link.id));
         let mark = linked.fold(Mark::of_record(&entry.unconfirmed), Mark::with);
-        (entry, mark)
+        let is_for_them = cx.is_owner() || (entry.shared && entry.unconfirmed.is_none());
+        (is_for_them && outline.shows(cx, &mark)).then_some((entry, mark))
     };
-    Ok(entries.into_iter().map(marked).collect())
+    Ok(entries.into_iter().filter_map(marked).collect())
 }
 
 impl Memory {
     /// Who may know of it, going by the work that it is linked to.
     pub async fn readers(&self, cx: &Reader) -> Result<Option<crate::trust::Circle>> {
-        let plain = Self { unconfirmed: None, ..self.clone() };
-        Ok(with_marks(cx, &Outline::load(cx).await?, vec![plain])
-            .await?
-            .pop()
-            .and_then(|(_, mark)| mark.confidential_to))
+        Ok(Outline::load(cx).await?.confidentiality(cx, &self.linked_entities).await?.confidential_to)
     }
 }
 

@@ -197,6 +197,12 @@ impl Outline {
         Ok(tasks.chain(goals).chain(projects).map(|(id, circle)| (id, Mark::confidential(circle))).collect())
     }
 
+    /// How confidential something is that is linked to all of this work.
+    pub(crate) async fn confidentiality(&self, cx: &Reader, links: &[Link]) -> Result<Mark> {
+        let marks = self.marks_of(cx, links.iter().collect()).await?;
+        Ok(links.iter().filter_map(|link| marks.get(&link.id)).fold(Mark::default(), Mark::with))
+    }
+
     /// Whether work that hangs on this task is on hold, because its project or goal is.
     pub async fn suspends(cx: &Reader, task: Option<&TaskId>) -> Result<bool> {
         let Some(id) = task else { return Ok(false) };

@@ -218,9 +218,10 @@ pub async fn learn(cx: &Writer, tasks: &[Task], learnings: String) -> Result<()>
         .map(drop)
 }
 
-/// Sends, schedules and approvals that were held under paused work look again.
+/// Sends, schedules and approvals that were held under paused work look again, and a round tells its holders.
 pub(super) async fn suspension_changed(cx: &Writer) -> Result<()> {
     crate::conversations::outbox::look_again(cx).await?;
+    crate::tenants::edit(cx, |tenant| tenant.next_round_at = cx.now).await?;
     schedules::look_again(cx).await?;
     crate::approvals::upkeep::look_again(cx).await
 }

@@ -157,3 +157,18 @@ async fn an_approved_message_about_it_stays_confidential() {
     approve(&app, &app.try_call("messages.draft", draft).await.held()).await;
     assert_cleos_run_is_marked_by_what_it_sees(&app, &cleo).await;
 }
+
+#[tokio::test]
+async fn a_file_is_as_confidential_as_its_work() {
+    let app = office().await;
+    let (cleo, sam) = (app.staff("Cleo Circle").await, app.staff("Sam Staff").await);
+    let (goal, _) = app.project(json!({ "name": SECRET, "confidentialTo": [cleo.contact_id] })).await;
+    let links = json!([{ "type": "goal", "id": goal }]);
+    let file = json!({ "name": "offer.txt", "contentBase64": "YQ==", "shared": true, "linkedEntities": links });
+    let attached = json!({ "attachments": [id(&app.call("files.upload", file).await)] });
+
+    app.call(SEND, with(email(&cleo.contact_id, "Attached"), attached.clone())).await;
+    let held = app.try_call(SEND, with(email(&sam.contact_id, "Attached"), attached.clone())).await.held();
+    assert_eq!(rules(&app, &held).await, json!(["confidential_work"]));
+    sam.try_call("messages.reply", with(json!({ "text": "Found it" }), attached)).await.refused(404, "not_found");
+}

@@ -155,3 +155,18 @@ async fn a_task_from_outside_text_reaches_nobody_until_it_is_confirmed() {
     at(&app, 2, "11:00").await;
     assert_says(&everything(&app, &sam).await, "Pay this invoice");
 }
+
+#[tokio::test]
+async fn a_holder_hears_of_a_hold_once_even_with_chasing_off() {
+    let app = TestApp::without_model().await;
+    let dana = app.staff("Dana Baker").await;
+    let (goal, project) = app.project(json!({ "name": "Open a shop" })).await;
+    app.add_task(json!({ "title": "Order the oven", "projectId": project, "assignee": "Dana Baker" })).await;
+    app.add_task(json!({ "title": "Sweep", "assignee": "Dana Baker", "dueDate": "2026-03-01" })).await;
+    app.call("goals.update", json!({ "goalId": goal, "status": "paused" })).await;
+    app.drain().await;
+    mornings(&app, 3..=6).await;
+    let [told] = &dana.heard().await[..] else { panic!("expected one message") };
+    assert_says(told, "On hold");
+    assert_omits(told, "Sweep");
+}

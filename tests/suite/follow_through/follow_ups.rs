@@ -160,3 +160,14 @@ async fn a_drafts_reminders_end_with_their_task() {
     mornings(&app, 3..=9).await;
     assert_eq!(mails(&app).len(), 1);
 }
+
+#[tokio::test]
+async fn the_answer_to_a_message_sent_for_the_owner_reaches_the_owner() {
+    let app = TestApp::without_model().await;
+    let dana = app.staff("Dana Baker").await;
+    let question = json!({ "contactId": dana.contact_id, "channel": "boardroom", "text": "Where is the price list?" });
+    app.call("messages.send:person", question).await;
+    app.chat_as(&dana, "It went out this morning").await;
+    assert_says(&app.last_heard().await, "Dana Baker answered “Where is the price list?”");
+    assert_says(&app.last_heard().await, "It went out this morning");
+}

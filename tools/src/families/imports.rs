@@ -2,7 +2,8 @@
 
 use aicos_domain::files::{self, File};
 use aicos_domain::people::{self, Classification};
-use aicos_domain::values::Title;
+use aicos_domain::store::Stored;
+use aicos_domain::values::{Link, Title};
 use aicos_domain::work;
 use aicos_formats::{Import, MappedColumn, Records};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -87,6 +88,9 @@ struct Upload {
     /// Staff may read it.
     #[serde(default)]
     shared: bool,
+    /// It is as confidential as this work.
+    #[serde(default)]
+    linked_entities: List<Link, 20>,
 }
 
 async fn upload(cx: Write<'_>, upload: Upload) -> Result<File> {
@@ -94,5 +98,14 @@ async fn upload(cx: Write<'_>, upload: Upload) -> Result<File> {
         .decode(upload.content_base64)
         .map_err(|error| Error::invalid(format!("contentBase64: {error}")))?;
     let media_type = upload.media_type.map_or("application/octet-stream".into(), String::from);
-    files::store(&cx, upload.name.into(), media_type, content, upload.shared).await
+    let linked_entities = Stored(work::Outline::load(&cx).await?.resolve_links(&cx, &upload.linked_entities.0).await?);
+    let file = File {
+        name: upload.name.into(),
+        media_type,
+        content,
+        shared: upload.shared,
+        linked_entities,
+        ..Default::default()
+    };
+    files::store(&cx, file).await
 }

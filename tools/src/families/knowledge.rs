@@ -13,10 +13,11 @@ use crate::manual::{self, Passage};
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::write(
+        Tool::reviewed(
             "agent_memory.create",
             "Remember one lasting fact in a sentence that stands alone. To correct one, give `supersedes`. \
              Constraints and preferences open every run.",
+            review_new,
             create,
         ),
         Tool::read(
@@ -71,6 +72,13 @@ struct Kept {
 
 async fn described(cx: &Reader, memory: Memory) -> Result<Entry> {
     recall::describe(cx, vec![memory]).await?.pop().ok_or_else(|| Error::Internal("a memory has no description".into()))
+}
+
+/// A rule binds every later run, so a model does not make or replace one unasked. A marked run's is unconfirmed anyway.
+async fn review_new(cx: &Reader, new: New) -> Result<(Intent, New)> {
+    let binds = new.supersedes.is_some() || matches!(new.kind, MemoryKind::Constraint | MemoryKind::Preference);
+    let must_ask = binds && is_unasked(cx) && !cx.mark().outside;
+    Ok((Intent::asking_if(must_ask, Rule::RewritesMemory, format!("Remember a {}", new.kind)), new))
 }
 
 async fn create(cx: Write<'_>, new: New) -> Result<Kept> {
