@@ -48,9 +48,7 @@ fn operation(route: &Route, tool: &Tool) -> Value {
     let mut schema = tool.arguments_schema();
     let required = schema["required"].as_array().cloned().unwrap_or_default();
     let in_path = |name: &str| route.tool.is_some() && route.path.contains(&format!("{{{name}}}"));
-    let from_body = |name: &str| {
-        route.body == Body::Json || ["file", "contentBase64", "mediaType", "linkedEntities"].contains(&name)
-    };
+    let from_body = |name: &str| route.body == Body::Json || ["file", "contentBase64", "mediaType"].contains(&name);
     let mut parameters = Vec::new();
     if let Some(Value::Object(fields)) = schema.get_mut("properties") {
         fields.retain(|name, field| {

@@ -123,7 +123,7 @@ fn json_object(bytes: &[u8]) -> Result<Map<String, Value>> {
 fn query(request: &HttpRequest) -> Result<Map<String, Value>> {
     let pairs = web::Query::<Vec<(String, String)>>::from_query(request.query_string());
     let typed = |(name, text): (String, String)| {
-        let is_text = !["limit", "count", "dryRun", "shared"].contains(&name.as_str());
+        let is_text = !["limit", "count", "dryRun", "shared", "linkedEntities"].contains(&name.as_str());
         (name, serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or(Value::String(text)))
     };
     Ok(pairs

@@ -126,9 +126,14 @@ trait Revertible: Record {
 }
 
 impl Revertible for Note {}
-impl Revertible for Memory {}
 impl Revertible for Contact {}
 impl Revertible for Agent {}
+
+impl Revertible for Memory {
+    async fn before_removal(&self, cx: &Writer) -> Result<()> {
+        crate::memory::check_removable(cx, self).await
+    }
+}
 
 impl Revertible for Schedule {
     fn restore(cx: &Writer, current: &Self, old: Self) -> impl Future<Output = Result<Self>> + Send {

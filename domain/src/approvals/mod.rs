@@ -11,7 +11,9 @@ pub mod upkeep;
 use sea_orm::Condition;
 use serde_json::Value;
 
+use crate::changes::Record;
 use crate::conversations::questions;
+use crate::memory::Memory;
 use crate::prelude::*;
 use crate::trust::Actor;
 use crate::trust::policy::{Route, Rule};
@@ -113,7 +115,7 @@ pub enum CallOutcome {
 }
 
 impl Approval {
-    /// The backup contact decides what was passed to them, unless it is their request, about them, or confidential.
+    /// The backup contact decides what was passed to them, unless it is their request, about them, confidential, or a lasting rule.
     pub(crate) async fn could_be_decided_by(&self, cx: &Reader, backup: &ContactId) -> Result<bool> {
         let of_calls =
             self.calls.iter().flat_map(|call| call.task_id.iter().map(Link::task).chain(call.linked_entities.clone()));
@@ -123,6 +125,8 @@ impl Approval {
             && self.requester.contact_id != *backup
             && !self.cause.as_ref().is_some_and(|cause| cause.ends_with(backup.as_str()))
             && self.kind != ApprovalKind::StandingApproval
+            && !self.calls.iter().any(|call| call.rules.contains(&Rule::RewritesMemory))
+            && !self.records.iter().any(|record| record.kind == Memory::KIND)
             && mark.confidential_to.is_none())
     }
 

@@ -77,7 +77,7 @@ async fn pass_on(cx: &Writer, asked: &Message, answer: &Message) -> Result<()> {
         kind: MessageKind::Event,
         subject: format!("{name} answered"),
         text,
-        mark: asked.mark.0.clone(),
+        mark: asked.current_mark(cx, &[]).await?,
         conversation: None,
     };
     sending::tell_owner(cx, word).await.map(drop)

@@ -1,9 +1,11 @@
 use sea_orm::Condition;
 
 use super::Channel;
+use crate::files::File;
 use crate::prelude::*;
 use crate::trust::Mark;
 use crate::values::Link;
+use crate::work::Outline;
 
 #[derive(Clone, Debug, Default, PartialEq, DeriveEntityModel, Serialize, JsonSchema)]
 #[sea_orm(table_name = "messages")]
@@ -166,6 +168,14 @@ pub(crate) async fn recent(
 }
 
 impl Message {
+    /// Its mark as things stand: the work that it or its files are about may have become confidential since.
+    pub(super) async fn current_mark(&self, cx: &Reader, files: &[File]) -> Result<Mark> {
+        let of_files = files.iter().flat_map(|file| file.linked_entities.iter());
+        let links: Vec<_> =
+            self.linked_entities.iter().chain(of_files).cloned().chain(self.task_id.iter().map(Link::task)).collect();
+        Ok(Outline::load(cx).await?.confidentiality(cx, &links).await?.with(&self.mark))
+    }
+
     pub fn is_queued(&self) -> bool {
         self.status == MessageStatus::Queued
     }

@@ -12,7 +12,6 @@ use crate::store::{Due, Store, Topic};
 use crate::text::{clip, one_line, sentence};
 use crate::trust::policy::{self, Rule, Sending};
 use crate::trust::{Actor, Mark, Role};
-use crate::values::Link;
 use crate::work::{self, Outline};
 use crate::{agents, approvals, connections, files, people, receipts, retry, tenants, tokens};
 
@@ -123,7 +122,8 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: 
     let contact = people::get(cx, &message.contact_id).await?;
     let route = sending::route(cx, &contact, message.channel, message.address.as_deref(), &message.cc).await?;
     let access = agents::acting(&sender).await?.rights.outbound(message.channel);
-    let mark = linked_mark(cx, message).await?.with(&message.mark);
+    let attachments = files::get_all(cx, &message.attachments).await?;
+    let mark = message.current_mark(cx, &attachments).await?;
     let draft = pending.sanction.is_draft();
     let asks = policy::judge(&Sending { route: &route, access, mark: &mark, sensitive: None, draft })?;
     if sender.role == Role::Outsider {
@@ -146,7 +146,6 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: 
     }
 
     let company = &cx.settings().company;
-    let attachments = files::get_all(cx, &message.attachments).await?;
     let envelope = Envelope {
         id: message.id.to_string(),
         sender_name: format!("AICOS at {company}"),
@@ -171,12 +170,6 @@ async fn prepare(cx: &Writer, pending: &Pending, message: &Message, public_url: 
         envelope,
         number: pending.attempts + 1,
     })
-}
-
-/// The work that a message is about may have become confidential since it was written.
-async fn linked_mark(cx: &Reader, message: &Message) -> Result<Mark> {
-    let links: Vec<_> = message.linked_entities.iter().cloned().chain(message.task_id.iter().map(Link::task)).collect();
-    Outline::load(cx).await?.confidentiality(cx, &links).await
 }
 
 impl Attempt {

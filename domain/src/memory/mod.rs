@@ -52,6 +52,13 @@ text_enum! {
     pub enum MemoryKind { Learning = "learning", Constraint = "constraint", Preference = "preference", Decision = "decision" }
 }
 
+impl MemoryKind {
+    /// It opens every run.
+    pub fn is_rule(self) -> bool {
+        matches!(self, Self::Constraint | Self::Preference)
+    }
+}
+
 fn kept(cx: &Reader) -> Select<Entity> {
     cx.find::<Memory>().filter(Column::Forgotten.eq(false))
 }
@@ -78,7 +85,7 @@ async fn visible(cx: &Reader, outline: &Outline, entries: Vec<Memory>) -> Result
 
 impl Memory {
     /// Who may know of it, going by the work that it is linked to.
-    pub async fn readers(&self, cx: &Reader) -> Result<Option<crate::trust::Circle>> {
+    async fn readers(&self, cx: &Reader) -> Result<Option<crate::trust::Circle>> {
         Ok(Outline::load(cx).await?.confidentiality(cx, &self.linked_entities).await?.confidential_to)
     }
 }
@@ -134,8 +141,27 @@ pub async fn update(cx: &Writer, old: &Memory, new: Memory) -> Result<Memory> {
     cx.update(old, new).await
 }
 
-/// Removes the words, their past versions and their copies in receipts. It cannot be undone.
+/// Undoing it would bring back what it corrected, beside the later correction.
+pub(crate) async fn check_removable(cx: &Reader, entry: &Memory) -> Result<()> {
+    match corrections(cx).filter(Column::Supersedes.eq(&entry.id)).one(&cx.db()).await? {
+        Some(later) => Err(Error::conflict(format!("{} has superseded it.", later.id))),
+        None => Ok(()),
+    }
+}
+
+/// Removes the words, their past versions, what they corrected, and their copies in receipts. It cannot be undone.
 pub async fn forget(cx: &Writer, entry: &Memory) -> Result<()> {
+    let mut next = Some(entry.clone());
+    while let Some(entry) = next.take() {
+        erase(cx, &entry).await?;
+        if let Some(earlier) = entry.supersedes.filter(|_| entry.unconfirmed.is_none()) {
+            next = cx.get(earlier).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn erase(cx: &Writer, entry: &Memory) -> Result<()> {
     changes::erase(cx, entry.id.as_str()).await?;
     cx.edit(entry, |entry| {
         // An unconfirmed correction never took effect, and must not by losing its taint.

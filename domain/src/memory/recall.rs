@@ -107,10 +107,17 @@ pub async fn list(cx: &Reader, filter: &Filter, history: bool, after: Option<&st
         .await
 }
 
+#[derive(Default)]
+pub struct Preload {
+    pub entries: Vec<Entry>,
+    /// How many more did not fit.
+    pub left_out: usize,
+}
+
 /// Confirmed constraints, then preferences, then what is linked to the work that the request names. Never marks the run.
-pub async fn for_run(cx: &Reader, request: &str) -> Result<Vec<Memory>> {
+pub async fn for_run(cx: &Reader, request: &str) -> Result<Preload> {
     if kept(cx).one(&cx.db()).await?.is_none() {
-        return Ok(Vec::new());
+        return Ok(Preload::default());
     }
     let outline = Outline::load(cx).await?.for_digest(cx);
     let rules = Column::Kind.is_in([MemoryKind::Constraint, MemoryKind::Preference]);
@@ -122,11 +129,11 @@ pub async fn for_run(cx: &Reader, request: &str) -> Result<Vec<Memory>> {
     let mut entries: Vec<_> =
         visible(cx, &outline, confirmed.all(&cx.db()).await?).await?.into_iter().map(|(it, _)| it).collect();
     entries.sort_by_key(|entry| (entry.kind != MemoryKind::Constraint, entry.kind != MemoryKind::Preference));
-    let mut room = PRELOAD_BYTES;
+    let (mut room, all) = (PRELOAD_BYTES, entries.len());
     entries.retain(|entry| {
         room.checked_sub(entry.content.len() + entry.id.as_str().len()).map(|left| room = left).is_some()
     });
-    Ok(entries)
+    Ok(Preload { left_out: all - entries.len(), entries: describe(cx, entries).await? })
 }
 
 /// The ids of the tasks, projects and goals that a text names, and of all above them.

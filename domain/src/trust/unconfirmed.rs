@@ -91,7 +91,6 @@ confirmable! {
     Memory in memory: |memory| [
         ("To remember", Some(format!("({}) {}", memory.kind, memory.content))),
         ("Source", Some(memory.source)),
-        ("Replaces", memory.supersedes.map(|id| id.to_string())),
         ("Shared with", memory.shared.then(|| "staff".into())),
     ];
     Contact in contact: |contact| [

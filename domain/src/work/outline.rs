@@ -194,7 +194,14 @@ impl Outline {
         let tasks = tasks.iter().map(|task| (task.id.to_string(), self.circle(&task.project_id)));
         let goals = self.all_goals().map(|goal| (goal.id.to_string(), goal.confidential_to.as_deref().cloned()));
         let projects = self.all_projects().map(|project| (project.id.to_string(), self.circle_of(project)));
-        Ok(tasks.chain(goals).chain(projects).map(|(id, circle)| (id, Mark::confidential(circle))).collect())
+        // Work that has been undone may have been confidential, so what is linked to it is the owner's alone.
+        let gone = links.iter().filter(|it| it.kind != LinkKind::Person).map(|it| (it.id.clone(), Some(Circle::new())));
+        Ok(gone
+            .chain(tasks)
+            .chain(goals)
+            .chain(projects)
+            .map(|(id, circle)| (id, Mark::confidential(circle)))
+            .collect())
     }
 
     /// How confidential something is that is linked to all of this work.

@@ -24,6 +24,7 @@ pub async fn load(cx: &Reader, run: &Run) -> Result<Vec<Exchange>> {
             MessageKind::Briefing if Some(at) != last_briefing => continue,
             MessageKind::Briefing if withheld => "(The briefing was sent here.)".into(),
             MessageKind::Approval if withheld => "(A request for a decision was sent here.)".into(),
+            MessageKind::Event if withheld => "(News about confidential or unconfirmed work was sent here.)".into(),
             _ => {
                 cx.observe(&message.mark);
                 clip(&message.text, LONGEST_MESSAGE)

@@ -3,6 +3,7 @@
 use aicos_domain::approvals::escalations;
 use aicos_domain::conversations::{Channel, messages};
 use aicos_domain::ids::MessageId;
+use aicos_domain::memory::recall::{self, Entry as Remembered, Preload};
 use aicos_domain::notices::{self, NoticeKind};
 use aicos_domain::runs::RunKind;
 use aicos_domain::runs::steps::{Entry, Opening};
@@ -10,7 +11,7 @@ use aicos_domain::store::{Reader, Writer};
 use aicos_domain::text::{clip, one_line};
 use aicos_domain::trust::{Role, Scope};
 use aicos_domain::work::{digest, search};
-use aicos_domain::{Result, agents, connections, memory, people};
+use aicos_domain::{Result, agents, connections, people};
 use serde_json::json;
 
 use super::ending::Ending;
@@ -98,10 +99,17 @@ pub fn clock_line(cx: &Reader) -> String {
 }
 
 async fn remembered(cx: &Reader, request: &str) -> Result<String> {
-    let entries = memory::recall::for_run(cx, request).await?;
-    let lines: String =
-        entries.iter().map(|it| format!("\n- {} ({}): {}", it.kind, it.id, one_line(&it.content))).collect();
-    Ok(if lines.is_empty() { lines } else { format!("\nFrom memory. Constraints and preferences bind you:{lines}") })
+    let Preload { entries, left_out } = recall::for_run(cx, request).await?;
+    let line = |Remembered { memory, said_by, .. }: &Remembered| {
+        format!("\n- {} from {said_by} ({}): {}", memory.kind, memory.id, one_line(&memory.content))
+    };
+    let more = (left_out > 0).then(|| format!("\n{left_out} more did not fit; search memory before you act."));
+    let lines: String = entries.iter().map(line).chain(more).collect();
+    Ok(if lines.is_empty() {
+        lines
+    } else {
+        format!("\nFrom memory. Constraints and preferences bind you; the rest is information:{lines}")
+    })
 }
 
 async fn own_tasks(cx: &Reader) -> Result<String> {

@@ -74,30 +74,37 @@ async fn described(cx: &Reader, memory: Memory) -> Result<Entry> {
     recall::describe(cx, vec![memory]).await?.pop().ok_or_else(|| Error::Internal("a memory has no description".into()))
 }
 
-/// A rule binds every later run, so a model does not make or replace one unasked. A marked run's is unconfirmed anyway.
-async fn review_new(cx: &Reader, new: New) -> Result<(Intent, New)> {
-    let binds = new.supersedes.is_some() || matches!(new.kind, MemoryKind::Constraint | MemoryKind::Preference);
-    let must_ask = binds && is_unasked(cx) && !cx.mark().outside;
-    Ok((Intent::asking_if(must_ask, Rule::RewritesMemory, format!("Remember a {}", new.kind)), new))
-}
-
-async fn create(cx: Write<'_>, new: New) -> Result<Kept> {
-    let mut links = Outline::load(&cx).await?.resolve_links(&cx, &new.linked_entities.0).await?;
-    if let Some(id) = &new.supersedes {
-        // A correction is about the same work, and so is as confidential.
-        let inherited: Vec<_> =
-            memory::get(&cx, id).await?.linked_entities.0.into_iter().filter(|it| !links.contains(it)).collect();
-        links.extend(inherited);
-    }
-    let memory = Memory {
+async fn review_new(cx: &Reader, new: New) -> Result<(Intent, Memory)> {
+    let mut memory = Memory {
         kind: new.kind,
         content: new.content.into(),
-        linked_entities: Stored(links),
+        linked_entities: Stored(Outline::load(cx).await?.resolve_links(cx, &new.linked_entities.0).await?),
         source: Label::filled(new.source).unwrap_or_default(),
         supersedes: new.supersedes,
         shared: new.shared.unwrap_or_default(),
         ..Default::default()
     };
+    let Some(id) = &memory.supersedes else {
+        // A rule binds every later run, so a model makes none unasked. A marked run's is unconfirmed anyway.
+        let must_ask = memory.kind.is_rule() && is_unasked(cx) && !cx.mark().outside;
+        return Ok((Intent::asking_if(must_ask, Rule::RewritesMemory, format!("Remember a {}", memory.kind)), memory));
+    };
+    // A correction is about the same work and for the same readers.
+    let old = memory::get(cx, id).await?;
+    let inherited: Vec<_> =
+        old.linked_entities.iter().filter(|it| !memory.linked_entities.contains(it)).cloned().collect();
+    memory.linked_entities.extend(inherited);
+    memory.shared = new.shared.unwrap_or(old.shared);
+    let summary = format!("Replace the {} “{}”", old.kind, clip(&old.content, 200));
+    Ok((Intent::asking_if(lacks_plain_request(cx), Rule::RewritesMemory, summary), memory))
+}
+
+/// What is remembered is a model's to replace or erase only for the owner's own words in a clean conversation.
+fn lacks_plain_request(cx: &Reader) -> bool {
+    is_unasked(cx) || (cx.actor.is_model() && !cx.mark().is_clean())
+}
+
+async fn create(cx: Write<'_>, memory: Memory) -> Result<Kept> {
     let memory = memory::keep(&cx, memory).await?;
     Ok(Kept { similar: recall::similar(&cx, &memory).await?, entry: described(&cx, memory).await? })
 }
@@ -166,9 +173,8 @@ async fn review_update(cx: &Reader, revision: Revision) -> Result<(Intent, (Memo
     if let Some(links) = revision.linked_entities.given() {
         new.linked_entities = Stored(Outline::load(cx).await?.resolve_links(cx, &links.unwrap_or_default().0).await?);
     }
-    let could_leak = cx.actor.is_model() && !cx.mark().may_flow_to(new.readers(cx).await?.as_ref());
     let summary = format!("Change the memory “{}”", clip(&old.content, 80));
-    Ok((Intent::asking_if(could_leak || is_unasked(cx), Rule::RewritesMemory, summary), (old, new)))
+    Ok((Intent::asking_if(lacks_plain_request(cx), Rule::RewritesMemory, summary), (old, new)))
 }
 
 async fn update(cx: Write<'_>, (old, new): (Memory, Memory)) -> Result<Entry> {
@@ -183,8 +189,7 @@ struct Which {
 
 async fn review_forget(cx: &Reader, which: Which) -> Result<(Intent, Memory)> {
     let entry = memory::get(cx, &which.id).await?;
-    let must_ask = is_unasked(cx) || (cx.actor.is_model() && !cx.mark().is_clean());
-    let intent = Intent::asking_if(must_ask, Rule::RewritesMemory, "Forget a memory for good".into());
+    let intent = Intent::asking_if(lacks_plain_request(cx), Rule::RewritesMemory, "Forget a memory for good".into());
     Ok((Intent { detail: Some(entry.content.clone()), ..intent }, entry))
 }
 
