@@ -1,5 +1,4 @@
 // Conveniences only: every page works without this script.
-"use strict";
 
 const POLL_MS = 2000;
 const DOUBLE_CLICK_MS = 3000;
@@ -54,7 +53,7 @@ function adopt(page) {
   for (const section of document.querySelectorAll("section[id]:not(#chat)")) {
     if (!isInUse(section)) section.replaceWith(page.getElementById(section.id) ?? "");
   }
-  document.querySelectorAll(".working").forEach((indicator) => indicator.remove());
+  for (const indicator of document.querySelectorAll(".working")) indicator.remove();
   return true;
 }
 
