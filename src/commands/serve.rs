@@ -35,7 +35,10 @@ pub async fn serve(config: &Config, listen: &str) -> Result<()> {
 
     stop_requested.await;
     tracing::info!("shutting down");
-    let ((), stopped) = tokio::join!(handle.stop(true), workers.stop());
+    // The workers go first: a pooled connection dies with the HTTP thread that happened to open it.
+    handle.pause().await;
+    let stopped = workers.stop().await;
+    handle.stop(true).await;
     stopped?;
     serving.await??;
     Ok(store.close().await?)

@@ -76,7 +76,8 @@ pub struct TestApp {
     pub owner: Client,
     pub database: Database,
     setup: Setup,
-    server: actix_web::dev::ServerHandle,
+    /// All stay up until the end, since an engine may still use the connections that one has opened.
+    servers: Vec<actix_web::dev::ServerHandle>,
 }
 
 impl TestApp {
@@ -95,7 +96,7 @@ impl TestApp {
         let clock = Arc::new(TestClock(Mutex::new(instant(START))));
         let (url, gate, engine, server) = boot(&setup, &database, &clock, &model).await;
         let owner = Client::new(&url, "", "");
-        let mut app = Self { url, model, smtp, clock, gate, engine, owner, database, setup, server };
+        let mut app = Self { url, model, smtp, clock, gate, engine, owner, database, setup, servers: vec![server] };
         if !app.setup.without_tenant {
             app.owner = app.add_tenant("Test Bakery").await;
         }
@@ -111,9 +112,9 @@ impl TestApp {
 
     /// Forgets everything but the database, as a new process would. Only the owner's client is carried over.
     pub async fn restart(&mut self) {
-        drop(self.server.stop(false));
-        (self.url, self.gate, self.engine, self.server) =
-            boot(&self.setup, &self.database, &self.clock, &self.model).await;
+        let server;
+        (self.url, self.gate, self.engine, server) = boot(&self.setup, &self.database, &self.clock, &self.model).await;
+        self.servers.push(server);
         self.owner = Client::new(&self.url, &self.owner.token, &self.owner.contact_id);
     }
 
@@ -173,7 +174,7 @@ impl Deref for TestApp {
 
 impl Drop for TestApp {
     fn drop(&mut self) {
-        drop(self.server.stop(false));
+        self.servers.iter().for_each(|server| drop(server.stop(false)));
         if !std::thread::panicking() {
             self.model.assert_finished();
         }
