@@ -19,6 +19,8 @@ const PATIENCE: Duration = Duration::from_secs(300);
 async fn forward(request: web::Json<Value>) -> HttpResponse {
     let mut request = request.into_inner();
     request["max_tokens"] = json!(LONGEST_ANSWER);
+    // The same nonsense each time.
+    request["temperature"] = json!(0);
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
     let url = format!("{}/chat/completions", provided("AICOS_TEST_LLAMA_URL"));
     let answer = http.post(url).json(&request).send().await.unwrap();
