@@ -12,6 +12,9 @@ use crate::time::Day;
 /// Nothing overdue or blocked goes unmentioned for longer, whatever the pace.
 pub const LONGEST_SILENCE: i64 = 4;
 
+/// After this many unanswered asks, a check-in or a follow-up goes to the owner.
+pub const ASKS_BEFORE_ESCALATION: i32 = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WorkHours {

@@ -1,5 +1,7 @@
 //! A company that AICOS works for.
 
+use sea_orm::{QueryTrait, Select};
+
 use crate::agents::Agent;
 use crate::conversations::Channel;
 use crate::people::{Address, Classification, Contact};
@@ -136,10 +138,17 @@ pub async fn adopt_key(cx: &Writer) -> Result<()> {
     edit(cx, |tenant| tenant.public_key = public_key).await.map(drop)
 }
 
-/// Work of a stopped tenant is never due.
-pub(crate) fn running() -> sea_orm::sea_query::SelectStatement {
-    use sea_orm::QueryTrait;
-    Entity::find().select_only().column(Column::Id).filter(Column::Stopped.eq(false)).into_query()
+/// A queue's rows that come due soonest, by its tenant, id and time columns. Work of a stopped tenant is never due.
+pub(crate) async fn due_work<E: EntityTrait>(
+    store: &Store,
+    rows: Select<E>,
+    [tenant, id, at]: [E::Column; 3],
+    limit: u64,
+) -> Result<Vec<Due>> {
+    let running = Entity::find().select_only().column(Column::Id).filter(Column::Stopped.eq(false)).into_query();
+    let next =
+        rows.select_only().columns([tenant, id, at]).filter(at.is_not_null()).filter(tenant.in_subquery(running));
+    Ok(next.order_by_asc(at).order_by_asc(id).limit(limit).into_tuple().all(store.across_tenants()).await?)
 }
 
 /// The tenants whose daily cycle comes soonest, and when.

@@ -148,10 +148,6 @@ pub enum Patch<T> {
 }
 
 impl<T> Patch<T> {
-    pub fn is_given(&self) -> bool {
-        !matches!(self, Self::Keep)
-    }
-
     /// `None` keeps the old value.
     pub fn given(self) -> Option<Option<T>> {
         match self {

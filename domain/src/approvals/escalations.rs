@@ -57,7 +57,7 @@ pub(crate) async fn close_others(cx: &Writer, family: &str, standing: &[String],
 /// An answer was to the old reason, so a new one is escalated afresh. The model rewording it is no new reason.
 pub(crate) async fn reason_changed(cx: &Writer, task: &TaskId) -> Result<()> {
     let answered = super::with_cause(cx, &blocker_cause(task)).await?.filter(|it| it.status != ApprovalStatus::Pending);
-    match answered.filter(|_| !(cx.actor.is_model() && cx.actor.is_own_initiative())) {
+    match answered.filter(|_| !cx.actor.is_model_alone()) {
         Some(answered) => cx.edit(&answered, |it| it.cause = None).await.map(drop),
         None => Ok(()),
     }

@@ -133,7 +133,7 @@ impl Approval {
     async fn is_shown(&self, cx: &Reader) -> Result<bool> {
         let me = &cx.actor.contact_id;
         if cx.is_owner() {
-            let guarded = cx.actor.is_model() && cx.actor.is_own_initiative();
+            let guarded = cx.actor.is_model_alone();
             return Ok(!guarded || cx.actor.mark.covers(&self.requester.mark));
         }
         Ok(cx.actor.is_person() && self.passed_to.as_ref() == Some(me) && self.could_be_decided_by(cx, me).await?)

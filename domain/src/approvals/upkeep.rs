@@ -1,7 +1,6 @@
 //! What time does to an approval: telling, reminding, expiring, and carrying out once it is decided.
 
 use chrono::TimeDelta;
-use sea_orm::sea_query::Expr;
 use serde_json::json;
 
 use super::{Approval, ApprovalStatus, Column, Entity, decisions};
@@ -20,12 +19,7 @@ fn reminder_time(cx: &Reader) -> Timestamp {
 
 /// The approvals that need a worker soonest, and when.
 pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
-    let next = Entity::find()
-        .select_only()
-        .columns([Column::TenantId, Column::Id, Column::DueAt])
-        .filter(Column::DueAt.is_not_null());
-    let next = next.filter(Column::TenantId.in_subquery(tenants::running())).order_by_asc(Column::DueAt);
-    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+    tenants::due_work(store, Entity::find(), [Column::TenantId, Column::Id, Column::DueAt], limit).await
 }
 
 /// Does what is due. Returns the approval if it has approved calls that must first go through the gate.
@@ -108,20 +102,15 @@ pub(crate) async fn look_again(cx: &Writer) -> Result<()> {
     let held = held
         .filter(Column::Status.is_in([ApprovalStatus::Pending, ApprovalStatus::Approved]))
         .filter(Column::Gathering.eq(false));
-    let mut ids = Vec::new();
     for approval in held.all(&cx.db()).await? {
         if approval.status == ApprovalStatus::Pending {
             let expires_at = approval.expires_at.map(|_| cx.now + TimeDelta::days(cx.settings().approval_expiry_days));
             super::edit(cx, &approval, |it| (it.expires_at, it.due_at) = (expires_at, Some(reminder_time(cx)))).await?;
         } else if approval.calls.iter().any(|call| call.outcome.is_none()) {
-            ids.push(approval.id);
+            cx.edit(&approval, |it| it.due_at = Some(cx.now)).await?;
         }
     }
-    cx.update_all::<Approval>()
-        .filter(Column::Id.is_in(ids))
-        .col_expr(Column::DueAt, Expr::value(cx.now))
-        .exec(&cx.db())
-        .await?;
+
     cx.signal(Topic::Approvals);
     Ok(())
 }

@@ -71,7 +71,7 @@ impl Desk {
 
     /// One letter for each person who has something to hear today.
     async fn letters(&self, cx: &Reader, chasing: bool) -> Result<Vec<(Letter, Vec<Item<'_>>)>> {
-        let owner = people::owner(cx).await?.name;
+        let (owner, rights) = (people::owner(cx).await?.name, agents::acting(cx).await?.rights);
         let mut letters = Vec::new();
         for (id, tasks) in self.by_holder(cx) {
             let person = &self.people[id];
@@ -92,7 +92,7 @@ impl Desk {
             }
             let channel = sending::usual_channel(cx, person).await?;
             let route = sending::route(cx, person, channel, None, &[]).await?;
-            let access = agents::acting(cx).await?.rights.outbound(channel);
+            let access = rights.outbound(channel);
             let open = Error::sort(sending::check_open(cx, person, channel).await)?
                 .and(Error::sort(policy::check_access(&route, access, external))?);
             let mark = items.iter().fold(Mark::default(), |mark, (task, ..)| mark.with(&self.outline.task_mark(task)));
@@ -216,16 +216,7 @@ async fn send(cx: &Writer, letter: Letter, tasks: usize) -> Result<()> {
     };
     let message = sending::post(cx, message, None, Sanction::default()).await?;
     let content = json!({ "messageId": message.id, "contactId": contact_id });
-    receipts::add(
-        cx,
-        receipts::Entry {
-            action: "chasing.check_in",
-            verdict: receipts::Verdict::Allowed,
-            authority: "routine".into(),
-            content,
-        },
-    )
-    .await
+    receipts::add(cx, receipts::Entry::routine("chasing.check_in", content)).await
 }
 
 /// One escalation for each silent person, however many tasks they hold. It closes itself when they answer.

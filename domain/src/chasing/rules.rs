@@ -1,11 +1,10 @@
 //! Whether a task's holder should hear about it today, and why.
 
 use super::state::Chase;
-use crate::calendar::LONGEST_SILENCE;
+use crate::calendar::{ASKS_BEFORE_ESCALATION, LONGEST_SILENCE};
 use crate::prelude::*;
 use crate::work::{Task, TaskStatus};
 
-const ASKS_BEFORE_ESCALATION: i32 = 2;
 /// A nudge rides along this many working days early, to save a message of its own.
 const EARLY_NUDGE: i64 = 2;
 

@@ -80,12 +80,7 @@ pub(super) async fn enqueue(cx: &Writer, message: &Message, sanction: Sanction, 
 
 /// The messages that come due soonest, and when.
 pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
-    let next = Entity::find().select_only().columns([Column::TenantId, Column::Id, Column::DueAt]);
-    let next = next
-        .filter(Column::TenantId.in_subquery(tenants::running()))
-        .order_by_asc(Column::DueAt)
-        .order_by_asc(Column::Id);
-    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+    tenants::due_work(store, Entity::find(), [Column::TenantId, Column::Id, Column::DueAt], limit).await
 }
 
 /// Takes a due message. It may instead end here: lost in an earlier attempt, stale, or no longer allowed.

@@ -72,6 +72,13 @@ pub struct Entry<'a> {
     pub content: Value,
 }
 
+impl<'a> Entry<'a> {
+    /// Something that AICOS did by rule.
+    pub(crate) fn routine(action: &'a str, content: Value) -> Self {
+        Self { action, verdict: Verdict::Allowed, authority: "routine".into(), content }
+    }
+}
+
 /// Writes the receipt that the transaction's changes refer to.
 pub async fn write(cx: &Writer, entry: Entry<'_>) -> Result<()> {
     insert(cx, cx.receipt_id.clone(), entry).await
@@ -84,7 +91,7 @@ pub async fn add(cx: &Writer, entry: Entry<'_>) -> Result<()> {
 
 /// The transaction's receipt, for something that is not a tool call.
 pub async fn for_routine(cx: &Writer, action: &str, content: Value) -> Result<()> {
-    write(cx, Entry { action, verdict: Verdict::Allowed, authority: "routine".into(), content }).await
+    write(cx, Entry::routine(action, content)).await
 }
 
 async fn insert(cx: &Writer, id: ReceiptId, entry: Entry<'_>) -> Result<()> {

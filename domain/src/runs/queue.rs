@@ -5,9 +5,7 @@ use sea_orm::ExprTrait;
 use sea_orm::sea_query::{Expr, Query};
 
 use super::{Column, Entity, Run, RunStatus};
-use crate::prelude::{
-    ColumnTrait, EntityTrait, Error, QueryFilter, QueryOrder, QuerySelect, Reader, Result, RunId, TenantId, Writer,
-};
+use crate::prelude::{EntityTrait, Error, QueryFilter, Reader, Result, RunId, TenantId, Writer};
 use crate::store::{Due, Store, Topic};
 use crate::{retry, tenants};
 
@@ -30,10 +28,8 @@ pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
         .and_where(column(Column::DueAt).is_not_null())
         .and_where(column(Column::Position).lt(Expr::col((Entity, Column::Position))))
         .take();
-    let next = Entity::find().select_only().columns([Column::TenantId, Column::Id, Column::DueAt]);
-    let next = next.filter(ColumnTrait::is_not_null(&Column::DueAt)).filter(Expr::exists(ahead).not());
-    let next = next.filter(ColumnTrait::in_subquery(&Column::TenantId, tenants::running())).order_by_asc(Column::DueAt);
-    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+    let heads = Entity::find().filter(Expr::exists(ahead).not());
+    tenants::due_work(store, heads, [Column::TenantId, Column::Id, Column::DueAt], limit).await
 }
 
 pub async fn claim(cx: &Writer, id: &RunId) -> Result<Option<Lease>> {

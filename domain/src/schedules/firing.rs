@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Column, Schedule, ScheduleKind, ScheduleStatus, advance, follow_ups};
 use crate::approvals::{escalations, standing};
+use crate::calendar::ASKS_BEFORE_ESCALATION;
 use crate::conversations::{Message, MessageKind, MessageStatus, messages, sending};
 use crate::notices::{self, NoticeKind};
 use crate::prelude::*;
@@ -17,7 +18,6 @@ use crate::{agents, people, receipts};
 
 /// Anything less is the ordinary lag of a timer.
 const LATE_AFTER: TimeDelta = TimeDelta::minutes(1);
-const ASKS_BEFORE_ESCALATION: i32 = 2;
 
 /// `has_model` says whether a request that was put aside can be handed back to one.
 pub async fn fire(cx: &Writer, id: &ScheduleId, has_model: bool) -> Result<()> {

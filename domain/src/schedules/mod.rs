@@ -118,7 +118,7 @@ pub fn is_unasked(cx: &Reader) -> bool {
 }
 
 fn is_shown(cx: &Reader, schedule: &Schedule) -> bool {
-    !(cx.actor.is_model() && cx.actor.is_own_initiative()) || cx.actor.mark.covers(schedule.mark())
+    !cx.actor.is_model_alone() || cx.actor.mark.covers(schedule.mark())
 }
 
 pub async fn get(cx: &Reader, id: &ScheduleId) -> Result<Schedule> {
@@ -164,12 +164,7 @@ pub async fn update(cx: &Writer, old: &Schedule, new: Schedule) -> Result<Schedu
 }
 
 pub async fn upcoming(store: &Store, limit: u64) -> Result<Vec<Due>> {
-    let next = Entity::find()
-        .select_only()
-        .columns([Column::TenantId, Column::Id, Column::WakeAt])
-        .filter(Column::WakeAt.is_not_null());
-    let next = next.filter(Column::TenantId.in_subquery(crate::tenants::running())).order_by_asc(Column::WakeAt);
-    Ok(next.limit(limit).into_tuple().all(store.across_tenants()).await?)
+    crate::tenants::due_work(store, Entity::find(), [Column::TenantId, Column::Id, Column::WakeAt], limit).await
 }
 
 fn active(cx: &Reader) -> sea_orm::Select<Entity> {

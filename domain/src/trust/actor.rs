@@ -88,6 +88,11 @@ impl Actor {
         self.via == Via::Routine || self.run.as_ref().is_some_and(|run| run.conversation_id.is_none())
     }
 
+    /// A model with nobody talking to it, as in a cycle.
+    pub fn is_model_alone(&self) -> bool {
+        self.is_model() && self.is_own_initiative()
+    }
+
     /// What a record's `unconfirmed` becomes once this actor has written words into it for `readers`.
     pub fn taint(&self, old: &Option<Stored<Taint>>, readers: Option<&Circle>) -> Option<Stored<Taint>> {
         let vouched_for = !self.is_model() || self.approval_id.is_some() || self.mark.may_flow_to(readers);

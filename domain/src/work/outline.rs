@@ -24,7 +24,7 @@ impl Outline {
         Ok(Self {
             goals: goals.into_iter().map(|goal| (goal.id.clone(), goal)).collect(),
             projects: projects.into_iter().map(|project| (project.id.clone(), project)).collect(),
-            guarded: cx.actor.is_model() && cx.actor.is_own_initiative() && cx.actor.approval_id.is_none(),
+            guarded: cx.actor.is_model_alone() && cx.actor.approval_id.is_none(),
         })
     }
 

@@ -146,9 +146,7 @@ pub(crate) async fn catch_up(cx: &Writer) -> Result<()> {
         latest.into_iter().filter(|task| outline.project_of(task).is_some_and(|project| outline.is_live(project)))
     {
         if let Some(next) = carry_on(cx, task).await?.next_task_id {
-            let (verdict, content) = (receipts::Verdict::Allowed, serde_json::json!({ "taskId": next }));
-            receipts::add(cx, receipts::Entry { action: "task.repeat", verdict, authority: "routine".into(), content })
-                .await?;
+            receipts::add(cx, receipts::Entry::routine("task.repeat", serde_json::json!({ "taskId": next }))).await?;
         }
     }
     Ok(())

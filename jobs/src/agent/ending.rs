@@ -38,7 +38,7 @@ pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
         Ending::Waiting => (RunStatus::Waiting, None, None),
         Ending::Done(words) => (RunStatus::Done, words.clone(), None),
         Ending::Told(words) => {
-            tell_asker(&cx, words.clone(), cx.mark()).await?;
+            tell_asker(&cx, words.clone()).await?;
             (RunStatus::Done, Some(words.clone()), None)
         }
         Ending::GaveUp(reason) | Ending::Hindered(reason) => {
@@ -77,15 +77,21 @@ pub async fn conclude(turn: &Turn<'_>, ending: Ending) -> Result<bool> {
     cx.commit().await.map(|()| true)
 }
 
-async fn tell_asker(cx: &Writer, text: String, mark: Mark) -> Result<()> {
+async fn tell_asker(cx: &Writer, text: String) -> Result<()> {
     let Some(conversation) = cx.actor.conversation_id().cloned() else { return Ok(()) };
-    let word = Word { kind: MessageKind::Reply, text, mark, conversation: Some(conversation), ..Default::default() };
+    let word = Word {
+        kind: MessageKind::Reply,
+        text,
+        mark: cx.mark(),
+        conversation: Some(conversation),
+        ..Default::default()
+    };
     sending::tell(cx, &people::get(cx, &cx.actor.contact_id).await?, word).await.map(drop)
 }
 
 async fn report_failure(turn: &Turn<'_>, cx: &Writer, reason: &str) -> Result<()> {
     let kept = if had_effect(turn, cx).await? { " What I had already done stands." } else { "" };
-    tell_asker(cx, format!("I couldn't finish that. {}{kept}", inline(reason, 600)), cx.mark()).await?;
+    tell_asker(cx, format!("I couldn't finish that. {}{kept}", inline(reason, 600))).await?;
     let what = match turn.run.kind {
         RunKind::Cycle | RunKind::Judgment => "Planning".into(),
         _ => format!("A request from {}", people::get(cx, &cx.actor.contact_id).await?.name),
